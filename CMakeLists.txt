@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(tickwise LANGUAGES CXX)
+
+option(TICKWISE_PYTHON "Build the Python extension" OFF)
+option(TICKWISE_TESTS "Build the tests" OFF)
+option(TICKWISE_BENCHMARKS "Build the benchmark binaries" OFF)
+set(TICKWISE_SANITIZE "" CACHE STRING "Sanitizers, such as thread or address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(cmake/Targets.cmake)
+find_package(Threads REQUIRED)
+# The suffix is where the cmeel-fmt wheel puts it, in builds by pip.
+find_package(fmt 9 REQUIRED PATH_SUFFIXES cmeel.prefix/lib/cmake/fmt)
+
+tickwise_topic(core)
+add_library(tickwise_lockfree INTERFACE)
+add_library(tickwise::lockfree ALIAS tickwise_lockfree)
+target_link_libraries(tickwise_lockfree INTERFACE tickwise::core Threads::Threads)
+tickwise_topic(kernel tickwise::lockfree)
+tickwise_topic(net tickwise::kernel)
+
+if(TICKWISE_PYTHON)
+  add_subdirectory(bindings)
+endif()
+if(TICKWISE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(TICKWISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  include(cmake/Tidy.cmake)
+endif()

@@ -1,0 +1,92 @@
+#include <pybind11/native_enum.h>
+#include <pybind11/stl.h>
+
+#include "tickwise/core/distribution.hpp"
+#include "tickwise/core/error.hpp"
+#include "tickwise/core/units.hpp"
+#include "topics.hpp"
+
+namespace tickwise::bindings {
+namespace {
+
+using namespace py::literals;
+
+void raise(const char* type, const Error& error) {
+  // A message may quote text that was cut in the middle of a character.
+  const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
+  py::set_error(py::module_::import("tickwise.core.errors").attr(type), message);
+}
+
+void translate(std::exception_ptr exception) {
+  try {
+    std::rethrow_exception(std::move(exception));
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const DeadlockError& error) {
+    raise("DeadlockError", error);
+  } catch (const TimeOverflowError& error) {
+    raise("TimeOverflowError", error);
+  } catch (const Error& error) {
+    raise("Error", error);
+  }
+}
+
+void bind_units(py::module_& module) {
+  py::native_enum<Dimension>(module, "Dimension", "enum.Enum")
+      .value("none", Dimension::none)
+      .value("time", Dimension::time)
+      .value("size", Dimension::size)
+      .value("rate", Dimension::rate)
+      .value("packets", Dimension::packets)
+      .value("frequency", Dimension::frequency)
+      .finalize();
+  py::class_<Quantity>(module, "Quantity")
+      .def(py::init<double, Dimension>(), "value"_a, "dimension"_a)
+      .def_static("parse", &parse_quantity, "text"_a, "what"_a)
+      .def_readonly("value", &Quantity::value)
+      .def_readonly("dimension", &Quantity::dimension)
+      .def("value_in", &value_in, "expected"_a, "what"_a)
+      .def(
+          "to_bytes",
+          [](Quantity self, std::string_view what) { return to_bytes(self, what).count; }, "what"_a)
+      .def("__str__", py::overload_cast<Quantity>(&to_string));
+}
+
+void bind_distribution(py::module_& module) {
+  py::class_<Seed>(module, "Seed")
+      .def(py::init<std::uint64_t, std::uint64_t>(), "value"_a, "replication"_a);
+  py::class_<Distribution>(module, "Distribution")
+      .def_static("deterministic", &Distribution::deterministic, "value"_a)
+      .def_static("exponential", &Distribution::exponential, "mean"_a)
+      .def_static("erlang", &Distribution::erlang, "mean"_a, "phases"_a)
+      .def_static("hyperexponential", &Distribution::hyperexponential, "mean"_a, "scv"_a)
+      .def_static("lognormal", &Distribution::lognormal, "mean"_a, "scv"_a)
+      .def_static("uniform", &Distribution::uniform, "low"_a, "high"_a)
+      .def_static("pareto", &Distribution::pareto, "mean"_a, "shape"_a)
+      .def_static("piecewise_linear", &Distribution::piecewise_linear, "values"_a, "cumulative"_a)
+      .def_property_readonly("mean", &Distribution::mean)
+      .def_property_readonly("variance", &Distribution::variance)
+      .def(
+          "sample",
+          [](const Distribution& self, py::ssize_t count, Seed seed) {
+            py::array_t<double> samples(count);
+            const std::span cells(samples.mutable_data(), static_cast<std::size_t>(count));
+            RandomStream stream(seed, "sample");
+            {
+              const py::gil_scoped_release unlocked;
+              self.sample(stream, cells);
+            }
+            return samples;
+          },
+          "count"_a, "seed"_a);
+}
+
+}  // namespace
+
+void bind_core(py::module_& module) {
+  py::register_local_exception_translator(translate);
+  bind_units(module);
+  bind_distribution(module);
+}
+
+}  // namespace tickwise::bindings

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include "tickwise/core/units.hpp"
+
+namespace tickwise {
+
+/// Exact simulated time: an instant or a delay, as a count of the simulation's ticks.
+struct Ticks {
+  std::int64_t count = 0;
+
+  /// An infinite delay, and the time of an event that never comes.
+  static constexpr Ticks never() { return {std::numeric_limits<std::int64_t>::max()}; }
+
+  friend constexpr auto operator<=>(Ticks, Ticks) = default;
+  friend constexpr Ticks operator+(Ticks a, Ticks b) { return {a.count + b.count}; }
+  friend constexpr Ticks operator-(Ticks a, Ticks b) { return {a.count - b.count}; }
+};
+
+/// The sum of two times that are not negative, or `never` if it does not fit.
+constexpr Ticks saturating_add(Ticks a, Ticks b) {
+  return b < Ticks::never() - a ? a + b : Ticks::never();
+}
+
+/// Converts between physical time and ticks of one length.
+class Timebase {
+ public:
+  explicit Timebase(Duration tick = 1_ns);
+
+  [[nodiscard]] Duration tick() const { return duration(Ticks{1}); }
+  [[nodiscard]] double ticks_per_second() const { return ticks_per_second_; }
+
+  /// The nearest count of ticks; infinity gives `never`. NaN and negative times are errors.
+  [[nodiscard]] Ticks round(Duration time) const {
+    const double ticks = (time.seconds * ticks_per_second_) + 0.5;
+    if (time.seconds >= 0 && ticks < 0x1p63) [[likely]] {
+      return {static_cast<std::int64_t>(ticks)};
+    }
+    return round_out_of_range(time);
+  }
+
+  /// Like `round`, for a fixed delay of the model: to round it away to zero is an error.
+  [[nodiscard]] Ticks constant(Duration delay, std::string_view what) const;
+
+  [[nodiscard]] Duration duration(Ticks ticks) const {
+    return ticks == Ticks::never() ? Duration::infinite()
+                                   : Duration{static_cast<double>(ticks.count) / ticks_per_second_};
+  }
+
+  /// Throws the error for a time that the clock cannot reach.
+  [[noreturn]] void overflow(Duration time) const;
+
+ private:
+  [[nodiscard]] Ticks round_out_of_range(Duration time) const;
+
+  double ticks_per_second_;
+};
+
+}  // namespace tickwise

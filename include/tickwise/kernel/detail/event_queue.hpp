@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "tickwise/kernel/detail/bucket_sorter.hpp"
+#include "tickwise/kernel/detail/event_list.hpp"
+
+namespace tickwise::detail {
+
+/// A stable priority queue over (time, sender), with constant amortised cost an event.
+///
+///     the run | horizon_ ... the ring of buckets ... | limit_ ... the far lists
+///
+/// A push appends to a bucket of the ring. The bucket that falls due is sorted into the run, and
+/// pops walk along it. A push below the horizon is *late*, and is inserted into the run. Times
+/// beyond the ring wait in a radix heap. The queue picks the bucket width from what it observes,
+/// which affects its speed and never its order.
+class EventQueue {
+ public:
+  /// No event will have a sender above `last_sender`.
+  explicit EventQueue(EntityId last_sender);
+
+  /// `time` is from zero to below `never`.
+  template <Message M>
+  void push(Ticks time, EntityId sender, Port port, const M& message) {
+    const auto tick = static_cast<std::uint64_t>(time.count);
+    if (tick >= horizon_) [[likely]] {
+      store(tick).fill(time, sender, port, message);
+    } else {
+      Event& event = due_.append(pool_);
+      event.fill(time, sender, port, message);
+      insert_late(event);
+    }
+  }
+
+  void push(const Event& event) { push(event.time, event.sender, event.port, event.payload); }
+
+  /// Removes the first event if it is before `end`. The pointer lasts until the queue is next used.
+  const Event* pop_before(Ticks end) {
+    if (next_ == fast_end_) [[unlikely]] {
+      return pop_slowly(end);
+    }
+    const Event* const event = next_->event;
+    if (event->time >= end) [[unlikely]] {
+      return nullptr;
+    }
+    ++next_;
+    return event;
+  }
+
+  /// The first event, or null if there is none.
+  const Event* peek() { return first_before(Ticks::never()); }
+
+  /// An event that is about `distance` pops away, or null. It is a hint for prefetching.
+  [[nodiscard]] const Event* upcoming(std::ptrdiff_t distance) const {
+    return run_end_ - next_ > distance ? next_[distance].event : nullptr;
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    return stored_ + static_cast<std::size_t>(run_end_ - next_) + overflow_.size();
+  }
+
+  void erase_if(const std::function<bool(const Event&)>& unwanted);
+
+ private:
+  using Entry = BucketSorter::Entry;
+
+  /// What has happened since the bucket width was last reviewed.
+  struct Period {
+    std::uint64_t start = 0;  ///< simulated time
+    std::uint64_t buckets = 0;
+    std::uint64_t loaded = 0;  ///< events that those buckets held
+    std::uint64_t late = 0;
+    std::uint64_t length = 0;  ///< events until the next review
+  };
+
+  /// Makes room for an event at or beyond the horizon.
+  Event& store(std::uint64_t tick) {
+    ++stored_;
+    EventList& bucket = ring_[(tick >> width_bits_) & ring_mask_];
+    if (tick < limit_ && bucket.has_room()) [[likely]] {
+      return bucket.append_in_room();
+    }
+    return append_slowly(tick);
+  }
+
+  Event& append_slowly(std::uint64_t tick);
+  void insert_late(const Event& event);
+  void insert_late_slowly(const Event& event);
+  const Event* first_before(Ticks end);
+  const Event* pop_slowly(Ticks end);
+  void load_next_bucket();
+  [[nodiscard]] std::uint64_t next_occupied_bucket() const;
+  [[nodiscard]] std::uint64_t earliest_far_tick() const;
+  std::size_t move_limit(std::uint64_t limit);
+  void review(std::uint64_t now, bool force_rebuild);
+  EventList take_near_events();
+  std::size_t rebuild(std::uint64_t now, unsigned width_bits, std::size_t buckets);
+
+  Entry* next_ = nullptr;
+  Entry* fast_end_ = nullptr;  ///< `run_end_`, or `next_` while `overflow_` has events
+  Entry* run_end_ = nullptr;
+  Entry* run_floor_ = nullptr;  ///< how far insertions may move `next_` down
+  std::uint64_t horizon_ = 0;
+  std::uint64_t limit_ = 0;
+  std::uint64_t ring_mask_ = 0;
+  std::uint64_t width_bits_ = 0;
+  std::size_t stored_ = 0;  ///< events in the ring and the far lists
+  std::vector<EventList> ring_;
+  std::vector<std::uint64_t> occupied_;  ///< a bit for each bucket of the ring
+  EventList due_;                        ///< holds the events of the run and of `overflow_`
+  /// A heap of late events that were too dear to insert, keyed by their arrival number.
+  std::vector<Entry> overflow_;
+  Period period_;
+  ChunkPool pool_;
+  BucketSorter sorter_;
+  /// List i holds the times whose highest bit that differs from `limit_` is bit i - 1.
+  std::array<EventList, 65> far_;
+};
+
+}  // namespace tickwise::detail

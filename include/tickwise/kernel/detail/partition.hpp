@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tickwise/core/fifo.hpp"
+#include "tickwise/kernel/address.hpp"
+#include "tickwise/kernel/detail/envelopes.hpp"
+#include "tickwise/kernel/detail/event_queue.hpp"
+#include "tickwise/kernel/detail/layout.hpp"
+#include "tickwise/kernel/transport.hpp"
+
+namespace tickwise::detail {
+
+class Partition;
+
+/// How to deliver the events of one page of ports.
+struct Handler {
+  using Call = void (*)(Partition&, const Handler&, std::uint32_t slot, const Event&);
+
+  Call call = nullptr;
+  std::byte* cells = nullptr;  ///< the group's entities in this partition
+  const GroupLayout* group = nullptr;
+  Port inbox = 0;
+  std::uint32_t cell_size = 0;
+};
+
+/// The members of one group that live in one partition, side by side in memory.
+class EntityStore {
+ public:
+  EntityStore() = default;
+  EntityStore(const EntityStore&) = delete;
+  EntityStore& operator=(const EntityStore&) = delete;
+  virtual ~EntityStore() = default;
+
+  /// Makes room for `count` entities, and returns a handler for each type of message.
+  virtual std::vector<Handler> allocate(const GroupLayout& group, std::uint32_t count) = 0;
+  virtual void build_next(Partition& partition, const GroupLayout& group, EntityId id) = 0;
+  [[nodiscard]] virtual EntityId id(std::uint32_t slot) const = 0;
+  [[nodiscard]] virtual void* entity(std::uint32_t slot) = 0;
+  [[nodiscard]] virtual std::string waiting_for(std::uint32_t slot) const = 0;
+};
+
+/// An exception that escaped from an entity.
+struct Failure {
+  Ticks time;
+  EntityId entity;
+  std::exception_ptr cause;
+};
+
+/// A share of the entities, with their clock and pending events. One thread uses it at a time.
+class alignas(lockfree::kCacheSeparation) Partition {
+ public:
+  Partition(const Layout& layout, std::uint32_t number);
+
+  // For entities.
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] std::uint32_t number() const { return number_; }
+  [[nodiscard]] Ticks now() const { return now_; }
+
+  template <Message M>
+  void post(Ticks delay, EntityId sender, Port port, const M& message) {
+    if (is_ordinary(delay)) [[likely]] {
+      queue_.push(now_ + delay, sender, port, message);
+    } else if (ever_fires(delay)) {
+      immediate_.push().fill(now_, sender, port, message);
+      has_immediate_ = true;
+    }
+  }
+
+  template <Message M>
+  void post_to(std::uint32_t partition, Ticks delay, EntityId sender, Port port, const M& message) {
+    if (partition == number_) {
+      post(delay, sender, port, message);
+    } else if (is_ordinary(delay) || ever_fires(delay)) {
+      outboxes_[partition].events.emplace_back().fill(now_ + delay, sender, port, message);
+      earliest_sent_ = std::min(earliest_sent_, now_ + delay);
+    }
+  }
+
+  template <Message M>
+  void post_urgent(EntityId sender, Port port, const M& message) {
+    urgent_.push().fill(now_, sender, port, message);
+    has_immediate_ = true;
+  }
+
+  /// Gives an envelope to the event that is posted next, and returns the port to post it to.
+  Port seal(std::uint32_t partition, Ticks delay, Port port, Parcel parcel);
+  Timer seal_timer(EntityId owner, Ticks delay, Port port);
+  bool cancel(const Timer& timer);
+  Parcel take_parcel() { return std::move(parcel_); }
+  void call_host(std::function<void()> callback);
+
+  // For the engine.
+
+  /// Runs the factories of the entities that live here.
+  void build();
+  [[nodiscard]] EntityStore& store(const GroupLayout& group) const {
+    return *stores_[group.number];
+  }
+
+  /// Runs at most `budget` events that come before `end`, and returns how many.
+  std::uint64_t run(Ticks end, std::uint64_t budget);
+  /// The time of the next event here, not counting those that `outboxes` hold.
+  Ticks next_time();
+  /// Moves an idle clock forward.
+  void wait_until(Ticks time) { now_ = std::max(now_, time); }
+  void inject(const Event& event) { queue_.push(event); }
+
+  [[nodiscard]] Ticks earliest_sent() const { return earliest_sent_; }
+  /// Hands over what was sent in this window. The next window writes to the other set of batches.
+  std::span<Batch> flip_outboxes();
+  /// Takes in another partition's batch, and leaves it empty.
+  void absorb(Batch& batch);
+
+  /// `never`, or the end of the tick at which an entity failed or called the host.
+  [[nodiscard]] Ticks stop_time() const { return stop_time_; }
+  void run_host_calls();
+  void fail(EntityId entity);
+  [[nodiscard]] std::span<const Failure> failures() const { return failures_; }
+  [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
+
+ private:
+  /// Whether a delay is positive and within the clock's reach, in one comparison.
+  [[nodiscard]] bool is_ordinary(Ticks delay) const {
+    return static_cast<std::uint64_t>(delay.count) - 1 <
+           static_cast<std::uint64_t>((Ticks::never() - now_).count - 1);
+  }
+  /// False for an infinite delay. A negative one, or one that overflows, is an error.
+  [[nodiscard]] bool ever_fires(Ticks delay) const;
+
+  const Event* pop_before(Ticks end);
+  const Event* pop_immediate(Ticks end);
+  bool discard_if_cancelled(const Event& event);
+  void prefetch_upcoming() const;
+  [[nodiscard]] EntityId entity_at(Port port) const;
+  [[nodiscard]] bool has_failed(EntityId entity) const;
+  template <bool Cautious>
+  void dispatch(Ticks end, std::uint64_t& budget);
+
+  Ticks now_;
+  Ticks stop_time_ = Ticks::never();
+  bool has_immediate_ = false;  ///< true whenever either FIFO has an event
+  bool prefetches_ = false;
+  std::uint32_t number_;
+  const Layout& layout_;
+  std::vector<Handler> handlers_;  ///< by page of ports
+  std::vector<Batch> outboxes_;    ///< by partition
+  Ticks earliest_sent_ = Ticks::never();
+  EventQueue queue_;
+  Fifo<Event> urgent_;
+  Fifo<Event> immediate_;
+  Envelopes envelopes_;
+  Parcel parcel_;  ///< of the event being delivered
+  std::vector<Batch> spare_outboxes_;
+  std::uint64_t event_count_ = 0;
+  std::deque<std::function<void()>> host_calls_;
+  std::vector<Failure> failures_;
+  std::vector<std::unique_ptr<EntityStore>> stores_;  ///< by group
+};
+
+}  // namespace tickwise::detail

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tickwise/core/random.hpp"
+#include "tickwise/core/time.hpp"
+#include "tickwise/kernel/address.hpp"
+#include "tickwise/net/topology.hpp"
+
+namespace tickwise {
+class Simulation;
+}
+
+namespace tickwise::net {
+
+/// One user of a network, such as a flow table or an MPI job. Clients do not see each other's
+/// messages, and have separate channels.
+enum class ClientId : std::uint8_t {};
+
+/// Messages on one channel share a persistent connection, and arrive in the order sent.
+struct Channel {
+  HostId source;
+  HostId destination;
+  std::uint32_t number = 0;
+  ClientId client{};
+
+  friend bool operator==(const Channel&, const Channel&) = default;
+
+  /// Picks the channel's route among equals, the same in every model.
+  [[nodiscard]] std::uint64_t entropy(std::uint64_t salt) const {
+    const std::uint64_t hosts = (std::uint64_t{source.index} << 32U) | destination.index;
+    const std::uint64_t rest = (std::uint64_t{static_cast<std::uint8_t>(client)} << 32U) | number;
+    return ((hosts ^ salt) * 0x9e3779b97f4a7c15U) + (rest * 0xd1b54a32d192ed03U);
+  }
+};
+
+/// What a client sends to the network, at the channel's source. An empty message travels like any
+/// other. One to the sender's own host is delivered at once, and uses no link.
+struct Send {
+  Channel channel;
+  Bytes size;
+  /// The client's own name for the message, returned in its notices.
+  std::uint32_t id = 0;
+  /// Frees the connection afterwards. A later message on the channel opens a new one.
+  bool closes_channel = false;
+};
+
+/// What the network tells a client. Each message gets `released` and `delivered`, or `failed`.
+struct Notice {
+  enum class Kind : std::uint8_t {
+    released,   ///< at the source: the buffer is free
+    delivered,  ///< at the destination: the last byte has arrived, in order
+    failed,     ///< at the source: there is no route
+  };
+
+  Kind kind{};
+  std::uint32_t id = 0;
+  HostId source;
+  HostId destination;
+  Bytes size;
+  /// CPU time that the model leaves for the client to spend at this end.
+  Ticks overhead{};
+};
+
+struct LinkReport {
+  std::uint64_t bytes = 0;  ///< put on the wire, headers included
+  double utilization = 0;
+  std::uint64_t drops = 0;
+  std::uint64_t dropped_bytes = 0;
+  std::uint64_t marks = 0;
+  double mean_queue = 0;  ///< bytes
+  std::uint64_t peak_queue = 0;
+  std::uint64_t final_queue = 0;  ///< bytes still waiting at the end
+  double buffer = std::numeric_limits<double>::infinity();
+  double ecn_threshold = std::numeric_limits<double>::infinity();
+};
+
+struct NetworkReport {
+  /// From time zero until the network fell quiet, or until now if it has not.
+  Duration duration;
+  std::vector<LinkReport> links;
+  std::map<std::string, std::uint64_t> counters;
+  /// The values, in seconds, that the model chose or was given for the whole network.
+  std::map<std::string, double> settings;
+};
+
+/// A network model attached to a simulation, which must outlive it and stay where it is.
+class Network {
+ public:
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  virtual ~Network() = default;
+
+  [[nodiscard]] const Topology& topology() const { return topology_; }
+
+  /// Joins the entity `at_host(h)` to each host h, by a link for `Send` and one for `Notice`.
+  ClientId add_client(const std::function<Address<Notice>(HostId)>& at_host);
+
+  // Call these between runs.
+
+  /// How long a message takes on its route at line rate, with nothing in its way.
+  [[nodiscard]] virtual Ticks idle_time(const Channel& channel, Bytes size) const = 0;
+  /// How much of the channel's oldest undelivered message has arrived in order.
+  [[nodiscard]] virtual Bytes progress(const Channel& channel) const = 0;
+  [[nodiscard]] virtual Bytes queued(LinkId link) const = 0;
+  [[nodiscard]] virtual NetworkReport report() const = 0;
+
+ protected:
+  Network(Simulation& simulation, Topology topology)
+      : simulation_(&simulation), topology_(std::move(topology)) {}
+
+  [[nodiscard]] Simulation& simulation() const { return *simulation_; }
+  /// The model's entity for a host. Its `Notice` links come in the order of client, then host.
+  [[nodiscard]] virtual Address<Send> entry(HostId host) const = 0;
+
+ private:
+  Simulation* simulation_;
+  Topology topology_;
+  std::uint32_t client_count_ = 0;
+};
+
+/// The description of how a network behaves. To change fidelity, change this one argument.
+class NetworkModel {
+ public:
+  virtual ~NetworkModel() = default;
+
+  /// Adds the model's entities, with names that start with `name`.
+  [[nodiscard]] virtual std::unique_ptr<Network> attach(Simulation& simulation,
+                                                        const Topology& topology,
+                                                        const std::string& name) const = 0;
+
+ protected:
+  NetworkModel() = default;
+  NetworkModel(const NetworkModel&) = default;
+  NetworkModel& operator=(const NetworkModel&) = default;
+};
+
+}  // namespace tickwise::net

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <limits>
+
+#include "tickwise/net/congestion_control.hpp"
+
+namespace tickwise::net {
+
+/// Slow start and congestion avoidance (RFC 5681), counted in packets.
+class NewReno : public CongestionControl {
+ public:
+  explicit NewReno(const ConnectionInfo& connection) : window_(connection.initial_window) {}
+
+  void on_acknowledgement(const Acknowledgement& ack) override;
+  void on_loss(const Progress& progress) override;
+  void on_timeout(const Progress& progress, bool repeated) override;
+  [[nodiscard]] double window() const override { return window_; }
+
+ protected:
+  /// Ends slow start, with the window at `packets` or at two, whichever is more.
+  void reduce_to(double packets);
+
+ private:
+  double window_;
+  double slow_start_threshold_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace tickwise::net

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tickwise/kernel/simulation.hpp"
+#include "tickwise/net/flow_traffic.hpp"
+#include "tickwise/net/network.hpp"
+
+namespace tickwise::net {
+
+inline constexpr std::int64_t kMaxQueueSamples = 50'000'000;
+
+/// Samples the queues of some links at every multiple of `interval`.
+struct QueueTraceOptions {
+  Duration interval;
+  /// By default all.
+  std::optional<std::vector<LinkId>> links{};
+};
+
+struct QueueTrace {
+  std::vector<LinkId> links;
+  std::vector<double> times;         ///< seconds
+  std::vector<std::uint64_t> bytes;  ///< a row for each time, a column for each link
+};
+
+struct Options {
+  SimulationOptions simulation{};
+  std::optional<QueueTraceOptions> queue_trace{};
+};
+
+struct Result {
+  std::vector<FlowReport> flows;
+  /// Its counters include "events", "unfinished" and "unreachable".
+  NetworkReport network;
+  QueueTrace queues;
+  int threads = 1;
+};
+
+/// A table of flows on a network, which can be run in stages and read in between.
+class Run {
+ public:
+  Run(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
+      const Options& options = {});
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() = default;
+
+  /// `keep_going` is given the number of flows finished, and can pause the run as in `RunOptions`.
+  StopReason advance(Duration until = Duration::infinite(),
+                     const std::function<bool(std::uint64_t finished)>& keep_going = {});
+
+  [[nodiscard]] Result result() const;
+
+ private:
+  void sample_queues();
+
+  Simulation simulation_;
+  std::unique_ptr<Network> network_;
+  FlowTraffic traffic_;
+  Duration sample_interval_ = Duration::infinite();
+  Ticks next_sample_ = Ticks::never();
+  QueueTrace queues_;
+};
+
+/// Runs the flows until all have finished.
+Result simulate(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
+                const Options& options = {});
+
+}  // namespace tickwise::net

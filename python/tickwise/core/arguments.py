@@ -1,0 +1,74 @@
+"""Turns what users pass into plain numbers. `what` names the argument in errors."""
+
+import numbers
+import reprlib
+from datetime import timedelta
+from typing import TypeVar
+
+from tickwise import _native
+from tickwise._native import Dimension
+from tickwise.core.errors import InputError
+
+Quantity = str | float
+"""Text with a unit, such as "1.5us", or a number in seconds, bytes or bits per second."""
+
+T = TypeVar("T")
+
+
+def quantity(value: object, what: str) -> _native.Quantity:
+    if isinstance(value, str):
+        return _native.Quantity.parse(value.encode(errors="replace").decode(), what)
+    if isinstance(value, timedelta):
+        return _native.Quantity(value / timedelta(seconds=1), Dimension.time)
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        try:
+            return _native.Quantity(float(value), Dimension.none)
+        except (OverflowError, TypeError):
+            pass
+    raise InputError(f"{what} must be a number or text with a unit, got {reprlib.repr(value)}")
+
+
+def number(value: object, what: str) -> float:
+    return quantity(value, what).value_in(Dimension.none, what)
+
+
+def seconds(value: object, what: str) -> float:
+    return quantity(value, what).value_in(Dimension.time, what)
+
+
+def optional_seconds(value: object, what: str) -> float | None:
+    return None if value is None else seconds(value, what)
+
+
+def bits_per_second(value: object, what: str) -> float:
+    return quantity(value, what).value_in(Dimension.rate, what)
+
+
+def byte_count(value: object, what: str) -> int:
+    return quantity(value, what).to_bytes(what)
+
+
+def whole(value: object, what: str, *, bits: int = 31) -> int:
+    """A whole number from 0 to below 2**bits."""
+    exact = int(value) if type(value) is int else number(value, what)
+    if not 0 <= exact < 2**bits or exact != int(exact):
+        raise InputError(
+            f"{what} must be a whole number, not negative and below 2^{bits}, got {exact!r:.40}"
+        )
+    return int(exact)
+
+
+def seed_of(seed: object, replication: object = 0) -> _native.Seed:
+    exact = int(seed) if isinstance(seed, numbers.Integral) else seed
+    return _native.Seed(whole(exact, "seed", bits=64), whole(replication, "replication"))
+
+
+def instance(value: object, kind: type[T], what: str) -> T:
+    if not isinstance(value, kind):
+        raise InputError(f"{what} must be a {kind.__name__}, got {reprlib.repr(value)}")
+    return value
+
+
+def show(value: float, dimension: Dimension) -> str:
+    """Short text in a unit that suits the value, such as "1.5us"."""
+    return str(_native.Quantity(value, dimension))

@@ -1,0 +1,143 @@
+"""Reads and writes text tables as people and spreadsheets keep them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tickwise.core.errors import InputError, located
+from tickwise.core.tables import Aliases, Heading, find_headings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 2**30
+_MAX_TITLE_LINES = 50
+_SEPARATORS = (",", ";", "\t", "|", " ")
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """The lines of a file that hold anything, and their numbers."""
+
+    name: str
+    lines: list[str]
+    numbers: list[int]
+
+    def place(self, index: int) -> str:
+        return f"{self.name}, line {self.numbers[index]}"
+
+    def from_line(self, index: int) -> TextFile:
+        return TextFile(self.name, self.lines[index:], self.numbers[index:])
+
+
+def read_text(path: FilePath) -> TextFile:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a path must be text or a Path, got a {type(path).__name__}")
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            text = "" if too_large else file.read(MAX_FILE_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it again as UTF-8") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    if too_large or len(text) > MAX_FILE_BYTES:
+        raise InputError(f"{path}: it is larger than the limit of 1 GiB")
+    lines = text.split("\n")
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip(' \t,;|"\xa0\x1a')]
+    if not numbers:
+        raise InputError(f"{path}: it is empty")
+    return TextFile(str(path), [lines[number - 1] for number in numbers], numbers)
+
+
+def read_table(
+    file: TextFile, aliases: Aliases, required: tuple[str, ...]
+) -> tuple[pd.DataFrame, TextFile]:
+    """The table under the first line that has the required headings, and the lines of its rows."""
+    import pandas as pd
+
+    start, separator, labels = _find_header(file, aliases, required)
+    kept = [i for i in range(start + 1, len(file.lines)) if not file.lines[i].startswith("#")]
+    rows = TextFile(file.name, [file.lines[i] for i in kept], [file.numbers[i] for i in kept])
+    text = "\n".join(rows.lines)
+
+    def parse(as_text: list[int]) -> pd.DataFrame:
+        # One column more than the header has, to catch rows that are too long.
+        return pd.read_csv(
+            io.StringIO(text),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            names=range(len(labels) + 1),
+            dtype=dict.fromkeys(as_text, str),
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+
+    try:
+        frame = parse([])
+        if re.search(r"\.\d{3}(?![\deE])", text):  # keep "2.000" as typed, for the caller to judge
+            frame = parse([i for i in frame if _is_whole_as_float(frame[i])])
+    except pd.errors.ParserError as error:
+        found = re.search(r"in line (\d+)", str(error))
+        if found is None:
+            raise InputError(f"{file.name}: a quotation mark is never closed") from None
+        raise _too_many_values(rows, int(found[1]) - 1, len(labels)) from None
+    if not isinstance(frame.index, pd.RangeIndex):
+        raise _too_many_values(rows, 0, len(labels))
+    extra = frame.pop(len(labels)).notna().to_numpy()
+    if extra.any():
+        raise _too_many_values(rows, int(extra.argmax()), len(labels))
+    frame.columns = pd.Index(labels)
+    return frame.loc[:, frame.columns != ""], rows
+
+
+def _is_whole_as_float(column: pd.Series[float]) -> bool:
+    return column.dtype.kind == "f" and bool((column % 1 == 0).all())
+
+
+def _too_many_values(rows: TextFile, row: int, columns: int) -> InputError:
+    return InputError(f"{rows.place(row)}: it has more values than the {columns} headings")
+
+
+def _find_header(
+    file: TextFile, aliases: Aliases, required: tuple[str, ...]
+) -> tuple[int, str, list[str]]:
+    best: dict[str, Heading] = {}
+    for index, line in enumerate(file.lines[:_MAX_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            fields = csv.reader(
+                [line[:10_000].lstrip("#").strip(" ")], delimiter=separator, skipinitialspace=True
+            )
+            labels = [label.strip() for label in next(fields, [])]
+            with located(file.place(index)):
+                found = find_headings(labels, aliases)
+            if all(name in found for name in required):
+                return index, separator, labels
+            best = max(best, found, key=len)
+    lacking = ", ".join(name for name in required if name not in best)
+    raise InputError(
+        f"{file.name}: no header line has the columns {', '.join(required)}"
+        + (f"; the nearest lacks {lacking}" if best else "")
+    )
+
+
+def write_csv(table: pd.DataFrame, path: FilePath, *, index: bool = False) -> None:
+    """Save a table. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def defuse(cell: object) -> object:
+        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if is_formula else cell
+
+    safe = table.apply(lambda column: column if column.dtype.kind in "iufb" else column.map(defuse))
+    safe.rename(columns=defuse).to_csv(path, index=index)

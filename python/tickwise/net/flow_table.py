@@ -1,0 +1,87 @@
+"""The table of flows that every network model takes."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwise.core.arguments import byte_count, seconds, whole
+from tickwise.core.errors import InputError, located
+from tickwise.core.tables import as_frame, find_headings, read_column
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ENDS = {
+    "source": ("source", "src", "from", "sender"),
+    "destination": ("destination", "dst", "dest", "to", "target", "receiver"),
+}
+COLUMNS = {
+    **ENDS,
+    "size": ("size", "bytes", "flowsize"),
+    "start": ("start", "starttime", "arrival", "arrivaltime", "time", "timestamp"),
+}
+REQUIRED = ("source", "destination", "size")
+
+
+def _start(value: object, what: str) -> float:
+    start = seconds(value, what)
+    if not 0 <= start < math.inf:
+        raise InputError(f"{what} must be finite and at least 0, got {value}")
+    return start
+
+
+def _size(value: object, what: str) -> int:
+    if isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*B?", value):
+        raise InputError(f'{what} "{value}" is ambiguous; write it without a thousands separator')
+    return byte_count(value, what)
+
+
+def _whole_below(limit: float) -> Callable[[NDArray[np.float64]], NDArray[np.bool_]]:
+    return lambda values: (values >= 0) & (values < limit) & (values == np.floor(values))
+
+
+_READERS = {
+    "source": (whole, _whole_below(2**31), np.int64),
+    "destination": (whole, _whole_below(2**31), np.int64),
+    "size": (_size, _whole_below(2**53), np.int64),
+    "start": (_start, lambda values: (values >= 0) & np.isfinite(values), np.float64),
+}
+
+
+def flow_table(
+    table: object,
+    *,
+    name: str = "flows",
+    place: Callable[[int], str] = lambda row: f"flow {row}",
+    start_unit: str | None = None,
+) -> pd.DataFrame:
+    """A checked copy with our four columns first, in seconds and bytes. Others are kept."""
+    import pandas as pd
+
+    frame = as_frame(table, name)
+    with located(name):
+        headings = find_headings(frame.columns, COLUMNS)
+        others = frame.drop(columns=[heading.label for heading in headings.values()])
+        for column in REQUIRED:
+            if column not in headings:
+                raise InputError(f"there is no {column} column among {list(frame.columns)!s:.200}")
+        for label in () if "start" in headings else others.columns:
+            if re.search(r"start|time|arriv|begin|^ts?$", str(label), re.IGNORECASE):
+                raise InputError(f'if column "{label}" holds start times, name it "start"')
+
+    columns = {}
+    for column, heading in headings.items():
+        convert, is_valid, dtype = _READERS[column]
+        unit = heading.unit or (start_unit if column == "start" else None)
+        values = read_column(
+            frame[heading.label], column, convert, unit=unit, place=place, is_valid=is_valid
+        )
+        columns[column] = values.astype(dtype, copy=False)
+    ours = {column: columns.get(column, np.zeros(len(frame))) for column in COLUMNS}
+    return pd.concat([pd.DataFrame(ours, index=frame.index, copy=False), others], axis=1)

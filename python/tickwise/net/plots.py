@@ -1,0 +1,88 @@
+"""Draws network results."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tickwise.core.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from tickwise.net.result import Result
+
+_MOST_LINES = 8
+
+
+def draw(result: Result, kind: str, ax: Axes | None) -> Axes:
+    import matplotlib.pyplot as plt
+
+    kinds = {"slowdown": _slowdown, "links": _links, "queues": _queues}
+    if str(kind) not in kinds:
+        raise InputError(f"kind must be one of {', '.join(kinds)}, got {kind!r}")
+    if kind == "queues" and result.queues is None:
+        raise InputError("no queues were traced; simulate with queue_interval=")
+    if ax is None:
+        ax = plt.subplots(layout="constrained")[1]
+    kinds[kind](result, ax)
+    ax.grid(alpha=0.3)
+    if ax.lines:
+        # Labels hold the names of users' nodes, which are neither formulas nor to be hidden.
+        labels = [str(line.get_label()) for line in ax.lines]
+        for text in ax.legend(list(ax.lines), labels, fontsize="small").get_texts():
+            text.set_parse_math(False)
+    return ax
+
+
+def _slowdown(result: Result, ax: Axes) -> None:
+    from matplotlib.ticker import EngFormatter, LogFormatter
+
+    flows = result.flows.dropna(subset="slowdown")
+    unfinished = result.counters["unfinished"]
+    ax.set_title("Slowdown by flow size" + (f" ({unfinished:,} unfinished)" if unfinished else ""))
+    ax.set(xlabel="flow size", ylabel="completion time / time on the idle path")
+    if flows.empty:
+        return
+    # Groups of about equal count, large enough for a 99th percentile to mean something.
+    group_count = int(np.clip(len(flows) // 400, 4, 20))
+    groups = flows.groupby(np.ceil(flows["size"].rank(method="max", pct=True) * group_count))
+    sizes = groups["size"].median().clip(lower=1)
+    for level, label in ((0.99, "99th percentile"), (0.95, "95th percentile"), (0.5, "median")):
+        ax.plot(sizes, groups["slowdown"].quantile(level), marker="o", markersize=4, label=label)
+    ax.set(xscale="log", yscale="log")
+    ax.set_ylim(bottom=0.95)
+    ax.xaxis.set_major_formatter(EngFormatter(unit="B"))
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
+
+
+def _links(result: Result, ax: Axes) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    links = result.links
+    tier = {end: links[end].str.rstrip("0123456789") for end in ("source", "destination")}
+    kinds = tier["source"] + " → " + tier["destination"]
+    if kinds.nunique() > _MOST_LINES or (tier["source"] == "").any():
+        kinds = kinds.map(lambda _: "all links")
+    for kind, load in links["utilization"].groupby(kinds, sort=False):
+        ranked = np.sort(load.to_numpy())[::-1]
+        shares = np.linspace(0, 1, len(ranked) + 1)
+        ax.step(shares, [*ranked, ranked[-1]], where="post", label=kind)
+    ax.set(title="Link load", xlabel="share of the links, busiest first", ylabel="utilization")
+    ax.set(xlim=(0, 1), ylim=(0, None))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _queues(result: Result, ax: Axes) -> None:
+    from matplotlib.ticker import EngFormatter
+
+    assert result.queues is not None
+    longest = result.queues.mean().nlargest(_MOST_LINES // 2).index
+    for link, source, destination in result.links.loc[longest].iloc[:, :2].itertuples():
+        ax.plot(result.queues[link], linewidth=1, label=f"{source} → {destination}")
+    ax.set(title="The longest queues", xlabel="time", ylabel="queue", ylim=(0, None))
+    ax.xaxis.set_major_formatter(EngFormatter(unit="s"))
+    ax.yaxis.set_major_formatter(EngFormatter(unit="B"))

@@ -1,0 +1,125 @@
+"""What a network simulation returns."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from tickwise._native import Dimension
+from tickwise.core.arguments import Quantity, byte_count, number, show
+from tickwise.core.errors import InputError
+from tickwise.net import plots
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Tables in seconds and bytes. Results are equal if all but their `threads` are.
+
+    Attributes:
+        flows: The input, in order, with finish, completion_time and slowdown (NaN while
+            unfinished) and the bytes delivered.
+        links: The topology's links, with bytes, utilization, drops, marks and queue lengths.
+        queues: If asked for, the bytes queued: a row for each time, a column for each link.
+        counters: Totals such as packet_hops, events, drops and unfinished.
+        settings: The base_rtt and min_rto that the model used.
+        duration: From time 0 until the last packet arrived, or until the run was stopped.
+        threads: The most threads that ran at once.
+    """
+
+    flows: pd.DataFrame
+    links: pd.DataFrame
+    queues: pd.DataFrame | None
+    counters: dict[str, int]
+    settings: dict[str, float]
+    duration: float
+    threads: int
+
+    def by_size(
+        self,
+        *,
+        bins: Iterable[Quantity] = ("1kB", "10kB", "100kB", "1MB", "10MB", "100MB"),
+        percentiles: Iterable[float] = (50, 95, 99),
+    ) -> pd.DataFrame:
+        """Percentiles of completion time and slowdown over the finished flows of each size.
+
+        `bins` are the upper ends of the ranges of size. Ranges without flows are left out.
+        """
+        import pandas as pd
+
+        if any(isinstance(it, str) or not isinstance(it, Iterable) for it in (bins, percentiles)):
+            raise InputError("bins and percentiles must be lists")
+        ends = sorted({byte_count(end, "a bin") for end in bins})
+        levels = [number(level, "a percentile") for level in percentiles]
+        if not all(0 <= level <= 100 for level in levels):
+            raise InputError(f"percentiles must be from 0 to 100, got {levels}")
+
+        groups = self.flows.groupby(np.searchsorted(ends, self.flows["size"]))
+        table = pd.DataFrame({"flows": groups.size()})
+        table["unfinished"] = table["flows"] - groups["finish"].count()
+        for column in ("completion_time", "slowdown"):
+            for level in levels:
+                table[f"{column}_p{level:g}"] = groups[column].quantile(level / 100)
+        names = [show(end, Dimension.size) for end in ends]
+        labels = ["all"]
+        if names:
+            between = [f"{low} to {high}" for low, high in pairwise(names)]
+            labels = [f"up to {names[0]}", *between, f"over {names[-1]}"]
+        return table.set_axis(pd.Index([labels[i] for i in table.index], name="size"))
+
+    def plot(
+        self, kind: Literal["slowdown", "links", "queues"] = "slowdown", *, ax: Axes | None = None
+    ) -> Axes:
+        """Draw slowdown by flow size, the load on the links, or the longest traced queues."""
+        return plots.draw(self, kind, ax)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Result):
+            return NotImplemented
+        tables = [(self.flows, other.flows), (self.links, other.links), (self.queues, other.queues)]
+        return (self.counters, self.settings, self.duration) == (
+            other.counters,
+            other.settings,
+            other.duration,
+        ) and all(a is b or (a is not None and b is not None and a.equals(b)) for a, b in tables)
+
+    def __repr__(self) -> str:
+        table = self._summary()
+        return self._headline() + (f"\n{table.to_string()}" if len(table) else "")
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self._headline())}</p>{self._summary().to_html()}"
+
+    def _headline(self) -> str:
+        counters = self.counters
+        return (
+            f"{len(self.flows):,} flows, {counters['unfinished']:,} unfinished"
+            + (f" ({counters['unreachable']:,} with no route)" if counters["unreachable"] else "")
+            + f", in {_short(self.duration, Dimension.time)}: {counters['packet_hops']:,} packet"
+            f" hops, {counters['drops']:,} drops, {counters['timeouts']:,} timeouts"
+        )
+
+    def _summary(self) -> pd.DataFrame:
+        """`by_size`, as text that fits a terminal."""
+        import pandas as pd
+
+        columns = {}
+        for name, values in self.by_size().rename_axis(None).items():
+            figure, _, level = str(name).rpartition("_")
+            dimension = Dimension.time if figure == "completion_time" else Dimension.none
+            shown = values.map(lambda value, d=dimension: _short(value, d)) if figure else values
+            columns[figure.replace("_", " "), level] = shown
+        return pd.DataFrame(columns)
+
+
+def _short(value: float, dimension: Dimension) -> str:
+    return "-" if math.isnan(value) else show(float(f"{value:.3g}"), dimension)

@@ -1,0 +1,133 @@
+"""Runs a table of flows on a network."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from tickwise import _native
+from tickwise.core.arguments import Quantity, instance, optional_seconds, seconds, seed_of, whole
+from tickwise.core.errors import InputError
+from tickwise.core.progress import progress_bar
+from tickwise.net.flow_table import flow_table
+from tickwise.net.models import PacketModel
+from tickwise.net.result import Result
+from tickwise.net.topology import Topology
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Run:
+    """A simulation to advance in stages. Ctrl-C pauses it, and `advance` resumes it.
+
+    The arguments are those of `simulate`.
+    """
+
+    def __init__(
+        self,
+        topology: Topology,
+        flows: pd.DataFrame | Mapping[str, Any],
+        *,
+        model: PacketModel | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        tick: Quantity | None = None,
+        queue_interval: Quantity | None = None,
+        queue_links: Iterable[int] | None = None,
+    ) -> None:
+        self._topology = instance(topology, Topology, "topology")
+        self._flows = flow_table(flows)
+        self._lock = threading.RLock()  # the engine runs without Python's own lock
+        if queue_links is not None:
+            if queue_interval is None or not isinstance(queue_links, Iterable):
+                raise InputError("queue_links must be a list of links, and needs queue_interval")
+            queue_links = [whole(link, "a link in queue_links") for link in queue_links]
+        self._native = _native.Run(
+            topology._native,
+            self._flows["source"].to_numpy(),
+            self._flows["destination"].to_numpy(),
+            self._flows["size"].to_numpy(),
+            self._flows["start"].to_numpy(),
+            instance(PacketModel() if model is None else model, PacketModel, "model")._native,
+            seed_of(seed),
+            None if threads is None else whole(threads, "threads"),
+            optional_seconds(tick, "tick"),
+            optional_seconds(queue_interval, "queue_interval"),
+            None if queue_links is None else np.array(queue_links),
+        )
+
+    def advance(self, until: Quantity | None = None) -> Self:
+        """Run to the time `until`, or until all flows have finished."""
+        end = math.inf if until is None else seconds(until, "until")
+        if not end >= 0:
+            raise InputError(f"until must be at least 0, got {until}")
+        with self._lock, progress_bar(len(self._flows), "flow") as progress:
+            self._native.advance(end, progress)
+        return self
+
+    def result(self) -> Result:
+        """What has happened so far."""
+        import pandas as pd
+
+        with self._lock:
+            native = self._native.result()
+        trace = native.queues()
+        queues = None
+        if len(trace["times"]):
+            queues = pd.DataFrame(
+                trace["bytes"].reshape(len(trace["times"]), len(trace["links"])),
+                index=pd.Index(trace["times"], name="time"),
+                columns=pd.Index(trace["links"], name="link"),
+            )
+        return Result(
+            flows=self._flows.assign(**native.flows()),
+            links=self._topology.links.assign(**native.links()),
+            queues=queues,
+            counters=native.counters,
+            settings=native.settings,
+            duration=native.duration,
+            threads=native.threads,
+        )
+
+
+def simulate(
+    topology: Topology,
+    flows: pd.DataFrame | Mapping[str, Any],
+    *,
+    model: PacketModel | None = None,
+    until: Quantity | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    tick: Quantity | None = None,
+    queue_interval: Quantity | None = None,
+    queue_links: Iterable[int] | None = None,
+) -> Result:
+    """Send the flows over the topology.
+
+    Args:
+        topology: Where they go.
+        flows: The columns source, destination, size and, if not all 0, start.
+        model: By default `PacketModel()`.
+        until: Stop at this time, and count the flows that are left as unfinished.
+        seed: Selects the ECMP hash.
+        threads: By default all cores, while there is enough work. It never changes the result.
+        tick: The resolution of time. The default of 1 ps reaches 106 days.
+        queue_interval: Sample the queues this often, into `Result.queues`.
+        queue_links: The rows of `topology.links` to sample; by default all.
+    """
+    run = Run(
+        topology,
+        flows,
+        model=model,
+        seed=seed,
+        threads=threads,
+        tick=tick,
+        queue_interval=queue_interval,
+        queue_links=queue_links,
+    )
+    return run.advance(until).result()

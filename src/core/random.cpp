@@ -1,0 +1,82 @@
+#include "tickwise/core/random.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace tickwise {
+namespace {
+
+/// log(x) for 0 < x <= 1. The standard's is not constexpr, and a table built by the compiler is
+/// ready before any static initialiser and equal on every machine.
+constexpr double constant_log(double x) {
+  double halvings = 0;
+  while (x < 0.7) {
+    x *= 2;
+    ++halvings;
+  }
+  const double z = (x - 1) / (x + 1);
+  double series = 0;  // of atanh(z) / z
+  for (int n = 25; n >= 1; n -= 2) {
+    series = (series * z * z) + (1.0 / n);
+  }
+  return (2 * z * series) - (halvings * std::numbers::ln2);
+}
+
+constexpr detail::Ziggurat build_ziggurat() {
+  // Where the tail starts, and the area of a layer, for 256 layers (Marsaglia and Tsang, 2000).
+  constexpr double kTail = 7.69711747013104972;
+  constexpr double kArea = 0.0039496598225815571993;
+  detail::Ziggurat table{};
+  table.width[0] = kTail + 1;  // the base layer, stretched to hold the area of the tail
+  table.width[1] = kTail;
+  table.height[1] = kArea / table.width[0];
+  for (std::size_t layer = 2; layer < detail::Ziggurat::kLayers; ++layer) {
+    table.height[layer] = table.height[layer - 1] + (kArea / table.width[layer - 1]);
+    table.width[layer] = -constant_log(table.height[layer]);
+  }
+  table.height.back() = 1;
+  return table;
+}
+
+constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15U;
+
+}  // namespace
+
+constinit const detail::Ziggurat detail::kExponentialZiggurat = build_ziggurat();
+
+RandomStream::RandomStream(Seed seed, std::string_view name, std::uint64_t index) {
+  std::uint64_t key = 0;
+  const auto absorb = [&key](std::uint64_t word) { key = mix_bits((key + kGoldenRatio) ^ word); };
+  absorb(seed.value);
+  absorb(seed.replication);
+  absorb(name.size());
+  for (const char letter : name) {
+    absorb(static_cast<unsigned char>(letter));
+  }
+  absorb(index);
+  for (std::uint64_t& word : state_) {
+    key += kGoldenRatio;
+    word = mix_bits(key);
+  }
+}
+
+double RandomStream::exponential_edge(std::size_t layer, double x) {
+  const auto& [width, height] = detail::kExponentialZiggurat;
+  if (layer == 0) {
+    return width[1] + exponential();  // the tail has no memory
+  }
+  const double y = height[layer] + (uniform() * (height[layer + 1] - height[layer]));
+  return y < std::exp(-x) ? x : exponential();
+}
+
+double RandomStream::normal() {
+  // Rejection from the exponential accepts three draws in four, and needs no logarithm.
+  for (;;) {
+    const double x = exponential();
+    if (2 * exponential() >= (x - 1) * (x - 1)) {
+      return std::copysign(x, uniform() - 0.5);
+    }
+  }
+}
+
+}  // namespace tickwise

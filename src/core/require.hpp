@@ -1,0 +1,38 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include "tickwise/core/error.hpp"
+
+namespace tickwise {
+
+/// Throws an InputError with the formatted message.
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+  throw InputError(fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+
+inline void require_positive(double value, std::string_view what) {
+  if (!std::isfinite(value) || value <= 0) {
+    refuse("{} must be positive and finite, got {}", what, value);
+  }
+}
+
+inline void require_at_least(double value, double least, std::string_view what) {
+  if (!std::isfinite(value) || value < least) {
+    refuse("{} must be finite and at least {}, got {}", what, least, value);
+  }
+}
+
+inline void require_between(std::int64_t value, std::int64_t least, std::int64_t most,
+                            std::string_view what) {
+  if (value < least || value > most) {
+    refuse("{} must be from {} to {}, got {}", what, least, most, value);
+  }
+}
+
+}  // namespace tickwise

@@ -1,0 +1,136 @@
+#include "tickwise/core/statistics.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/require.hpp"
+
+namespace tickwise {
+namespace {
+
+/// A bin keeps a double's exponent and the first 7 of its 52 fraction bits, rounded to nearest.
+constexpr unsigned kDroppedBits = 52 - 7;
+
+std::uint32_t bin_of(double magnitude) {
+  constexpr std::uint64_t kHalf = std::uint64_t{1} << (kDroppedBits - 1);
+  return static_cast<std::uint32_t>((std::bit_cast<std::uint64_t>(magnitude) + kHalf) >>
+                                    kDroppedBits);
+}
+
+double centre_of(std::size_t bin) {
+  return std::bit_cast<double>(std::uint64_t{bin} << kDroppedBits);
+}
+
+}  // namespace
+
+void Tally::Bins::add(std::uint32_t bin, double weight) {
+  if (weights.empty()) {
+    first = bin;
+  }
+  if (bin < first) {
+    // Growing by at least the present size keeps a falling sequence linear.
+    const auto extra = std::min<std::size_t>(first, first - bin + weights.size());
+    weights.insert(weights.begin(), extra, 0);
+    first -= static_cast<std::uint32_t>(extra);
+  } else if (bin - first >= weights.size()) {
+    weights.resize(bin - first + 1);
+  }
+  weights[bin - first] += weight;
+}
+
+void Tally::Bins::merge(const Bins& other) {
+  for (std::uint32_t i = 0; i < other.weights.size(); ++i) {
+    if (other.weights[i] > 0) {
+      add(other.first + i, other.weights[i]);
+    }
+  }
+}
+
+void Tally::add_moments(double weight, double mean, double squared_deviations) {
+  // The pairwise update of Chan, Golub and LeVeque, which does not cancel.
+  const double shift = mean - mean_;
+  const double share = weight / (weight_ + weight);
+  squared_deviations_ += squared_deviations + (shift * shift * weight_ * share);
+  mean_ += shift * share;
+  weight_ += weight;
+}
+
+void Tally::add(double value, double weight) {
+  if (!std::isfinite(value)) {
+    refuse("an observation must be finite, got {}", value);
+  }
+  require_at_least(weight, 0, "the weight of an observation");
+  if (weight == 0) {
+    return;
+  }
+  add_moments(weight, value, 0);
+  min_ = std::min(min_, value);
+  max_ = std::max(max_, value);
+  if (value == 0) {
+    zero_weight_ += weight;
+  } else {
+    (value < 0 ? negative_ : positive_).add(bin_of(std::abs(value)), weight);
+  }
+}
+
+void Tally::merge(const Tally& other) {
+  if (other.weight_ == 0) {
+    return;
+  }
+  add_moments(other.weight_, other.mean_, other.squared_deviations_);
+  min_ = std::min(min_, other.min_);
+  max_ = std::max(max_, other.max_);
+  negative_.merge(other.negative_);
+  zero_weight_ += other.zero_weight_;
+  positive_.merge(other.positive_);
+}
+
+double Tally::quantile(double q) const {
+  if (std::isnan(q) || q < 0 || q > 1) {
+    refuse("a quantile must be from 0 to 1, got {}", q);
+  }
+  if (weight_ == 0 || q == 0 || q == 1) {
+    return q == 0 ? min() : max();
+  }
+  double missing = q * weight_;
+  const auto reaches = [&missing](double weight) {
+    missing -= weight;
+    return missing <= 0;
+  };
+  for (std::size_t i = negative_.weights.size(); i-- > 0;) {
+    if (reaches(negative_.weights[i])) {
+      return std::clamp(-centre_of(negative_.first + i), min_, max_);
+    }
+  }
+  if (reaches(zero_weight_)) {
+    return 0;
+  }
+  for (std::size_t i = 0; i < positive_.weights.size(); ++i) {
+    if (reaches(positive_.weights[i])) {
+      return std::clamp(centre_of(positive_.first + i), min_, max_);
+    }
+  }
+  return max_;
+}
+
+void Level::set(Ticks now, double value) {
+  if (now > since_) {
+    past_.add(value_, static_cast<double>((now - since_).count));
+    since_ = now;
+  }
+  value_ = value;
+}
+
+Tally Level::until(Ticks now) const {
+  Level closed = *this;
+  closed.set(now, value_);
+  return closed.past_;
+}
+
+double utilization(const Level& busy, const Level& capacity, Ticks now) {
+  const double available = capacity.until(now).mean();
+  return available > 0 ? busy.until(now).mean() / available : 0;
+}
+
+}  // namespace tickwise

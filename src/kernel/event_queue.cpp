@@ -1,0 +1,281 @@
+#include "tickwise/kernel/detail/event_queue.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace tickwise::detail {
+namespace {
+
+constexpr std::size_t kMinBuckets = 256;
+constexpr std::size_t kMaxBuckets = std::size_t{1} << 16U;
+constexpr unsigned kMaxWidthBits = 46;  // so that the ring's span cannot overflow
+constexpr std::uint64_t kMinPeriod = 2048;
+/// Up to this many events in the run, insertion without branches is fastest.
+constexpr std::ptrdiff_t kShortRun = 12;
+/// A late event that belongs further into the run than this goes to the overflow heap.
+constexpr std::ptrdiff_t kDeepestInsertion = 2048;
+constexpr std::uint64_t kNone = std::numeric_limits<std::uint64_t>::max();
+
+using Entry = BucketSorter::Entry;
+
+std::uint64_t tick_of(const Event& event) { return static_cast<std::uint64_t>(event.time.count); }
+
+bool pops_later(const Entry& a, const Entry& b) {
+  return precedes(*b.event, *a.event) || (!precedes(*a.event, *b.event) && b.key < a.key);
+}
+
+/// How many events a bucket should hold. Each bucket has a fixed cost, and the wider it is the more
+/// pushes come late; the two balance near the square root of the population.
+double ideal_bucket_size(double population, double bucket_size, double late_share) {
+  if (population <= kShortRun) {
+    return 512;  // so that nearly every push is late, and the run is the whole queue
+  }
+  const double balance = std::sqrt(bucket_size / std::max(late_share, 1e-9));
+  return std::clamp(std::min(balance, 4 * std::sqrt(population)), 16.0, 2048.0);
+}
+
+}  // namespace
+
+EventQueue::EventQueue(EntityId last_sender)
+    : sorter_(static_cast<unsigned>(std::bit_width(static_cast<std::uint32_t>(last_sender)))) {
+  rebuild(0, 0, kMinBuckets);
+  period_.length = kMinPeriod / 8;
+}
+
+Event& EventQueue::append_slowly(std::uint64_t tick) {
+  if (tick >= limit_) {
+    return far_[std::bit_width(tick ^ limit_)].append(pool_);
+  }
+  const std::uint64_t slot = (tick >> width_bits_) & ring_mask_;
+  occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
+  return ring_[slot].append(pool_);
+}
+
+void EventQueue::insert_late(const Event& event) {
+  ++period_.late;
+  Entry* const end = run_end_;
+  Entry* const first = next_;
+  if (end - first > kShortRun || first == run_floor_ || !overflow_.empty() ||
+      period_.late > period_.length) [[unlikely]] {
+    insert_late_slowly(event);
+    return;
+  }
+  // Earlier events move down a place. The hole stops by arithmetic, for a branch would mispredict.
+  Entry* hole = first - 1;
+  for (const Entry* entry = first; entry != end; ++entry) {
+    const Event* const other = entry->event;
+    hole->event = other;
+    hole += precedes(event, *other) ? 0 : 1;
+  }
+  hole->event = &event;
+  next_ = first - 1;
+}
+
+void EventQueue::insert_late_slowly(const Event& event) {
+  Entry* const deepest = next_ + std::min(run_end_ - next_, kDeepestInsertion);
+  if (overflow_.empty() && next_ != run_floor_ &&
+      (deepest == run_end_ || precedes(event, *deepest->event))) {
+    Entry* entry = next_--;
+    for (; entry != deepest && !precedes(event, *entry->event); ++entry) {
+      entry[-1] = *entry;
+    }
+    entry[-1].event = &event;
+  } else {
+    overflow_.push_back({due_.size(), &event});
+    std::ranges::push_heap(overflow_, pops_later);
+    fast_end_ = next_;
+  }
+  if (period_.late > period_.length) {
+    // Late events are freed with their bucket, so a bucket that keeps taking them is rebuilt.
+    review(tick_of(*peek()), due_.size() > size() + (2 * kMinPeriod));
+  }
+}
+
+const Event* EventQueue::first_before(Ticks end) {
+  while (next_ == run_end_ && overflow_.empty()) {
+    if (stored_ == 0 || horizon_ >= static_cast<std::uint64_t>(end.count)) {
+      return nullptr;
+    }
+    load_next_bucket();
+  }
+  // At a tie the run goes first: nothing enters it while the heap has events, so it is older.
+  const bool from_heap =
+      !overflow_.empty() && (next_ == run_end_ || precedes(*overflow_[0].event, *next_->event));
+  const Event* const first = from_heap ? overflow_[0].event : next_->event;
+  return first->time < end ? first : nullptr;
+}
+
+const Event* EventQueue::pop_slowly(Ticks end) {
+  const Event* const first = first_before(end);
+  if (first == nullptr) {
+    return nullptr;
+  }
+  if (!overflow_.empty() && first == overflow_[0].event) {
+    std::ranges::pop_heap(overflow_, pops_later);
+    overflow_.pop_back();
+  } else {
+    ++next_;
+  }
+  fast_end_ = overflow_.empty() ? run_end_ : next_;
+  return first;
+}
+
+void EventQueue::load_next_bucket() {
+  due_.clear(pool_);
+  if (period_.loaded + period_.late > period_.length) {
+    review(horizon_, false);
+  }
+  std::uint64_t bucket = next_occupied_bucket();
+  if (bucket == kNone) {
+    bucket = earliest_far_tick() >> width_bits_;
+  }
+  if ((limit_ >> width_bits_) < bucket + (ring_.size() / 2)) {
+    move_limit((bucket + ring_.size()) << width_bits_);
+  }
+  horizon_ = (bucket + 1) << width_bits_;
+
+  const std::uint64_t slot = bucket & ring_mask_;
+  occupied_[slot / 64] &= ~(std::uint64_t{1} << (slot % 64));
+  due_ = std::exchange(ring_[slot], {});
+  const std::span<Entry> run = sorter_.sort(due_);
+  next_ = run.data();
+  run_floor_ = next_ - (BucketSorter::kMargin - 1);
+  fast_end_ = run_end_ = next_ + run.size();
+  stored_ -= run.size();
+  period_.loaded += run.size();
+  ++period_.buckets;
+}
+
+std::uint64_t EventQueue::next_occupied_bucket() const {
+  const std::uint64_t end = limit_ >> width_bits_;
+  for (std::uint64_t bucket = horizon_ >> width_bits_; bucket < end; bucket = (bucket | 63U) + 1) {
+    const std::uint64_t bits = occupied_[(bucket & ring_mask_) / 64] >> (bucket % 64);
+    if (bits != 0) {
+      return bucket + static_cast<std::uint64_t>(std::countr_zero(bits));
+    }
+  }
+  return kNone;
+}
+
+std::uint64_t EventQueue::earliest_far_tick() const {
+  std::uint64_t earliest = kNone;
+  std::ranges::find_if_not(far_, &EventList::empty)->for_each_chunk([&](auto events) {
+    for (const Event& event : events) {
+      earliest = std::min(earliest, tick_of(event));
+    }
+  });
+  return earliest;
+}
+
+/// Moves the end of the ring, and returns how many far events had to move with it.
+std::size_t EventQueue::move_limit(std::uint64_t limit) {
+  // Lists above the highest changed bit stay right. Equal times share a list, so keep their order.
+  const std::size_t stale_count = std::bit_width(limit ^ limit_) + 1U;
+  limit_ = limit;
+  EventList stale;
+  for (EventList& list : std::span(far_).first(stale_count)) {
+    std::exchange(list, {}).drain(pool_, [&](const Event& event) { stale.append(pool_) = event; });
+  }
+  const std::size_t moved = stale.size();
+  std::move(stale).drain(pool_, [&](const Event& event) { append_slowly(tick_of(event)) = event; });
+  return moved;
+}
+
+/// Changes the bucket width and the ring's size if they are more than a factor of two off.
+void EventQueue::review(std::uint64_t now, bool force_rebuild) {
+  const auto events = static_cast<double>(period_.loaded + period_.late);
+  const auto population = static_cast<double>(size());
+  const double bucket_size =
+      events / static_cast<double>(std::max<std::uint64_t>(period_.buckets, 1));
+  const double late_share = static_cast<double>(period_.late) / events;
+  const double ideal = ideal_bucket_size(population, bucket_size, late_share);
+
+  // Two estimates of the width: from the buckets that had events, and from the mean event rate.
+  // The first sees bursts. The second sees idle time, and ties that no width would split.
+  const double width = std::ldexp(1, static_cast<int>(width_bits_));
+  const double by_buckets = width * ideal / bucket_size;
+  const double by_rate = static_cast<double>(now - std::min(now, period_.start)) * ideal / events;
+  double best = by_buckets;
+  if (bucket_size < 2) {
+    best = std::max(by_buckets, by_rate);
+  } else if (by_buckets < width && late_share < 0.02) {
+    best = std::clamp(by_rate, by_buckets, width);
+  }
+
+  auto width_bits = static_cast<unsigned>(width_bits_);
+  if (best > 1.8 * width || best < width / 1.8) {
+    const double most = std::min(kMaxWidthBits, sorter_.max_time_bits());
+    width_bits = static_cast<unsigned>(std::clamp(std::round(std::log2(best)), 0.0, most));
+  }
+  // Half the ring then spans eight mean delays, by Little's law.
+  const std::size_t buckets = std::clamp(
+      std::bit_ceil(static_cast<std::size_t>(16 * population / ideal)), kMinBuckets, kMaxBuckets);
+
+  std::size_t moved = 0;
+  if (force_rebuild || width_bits != width_bits_ || buckets > ring_.size() ||
+      buckets < ring_.size() / 8) {
+    moved = rebuild(now, width_bits, buckets);
+  }
+  // Waiting for as many events as were moved keeps the cost of rebuilding constant an event.
+  const auto enough_buckets = static_cast<std::uint64_t>(16 * ideal);
+  period_ = {.start = now, .length = std::max({kMinPeriod, enough_buckets, std::uint64_t{moved}})};
+}
+
+/// Empties the run, the heap and the ring into one list, in which equal keys keep their order.
+EventList EventQueue::take_near_events() {
+  EventList near;
+  const auto keep = [&](const Event& event) { near.append(pool_) = event; };
+  for (EventList& bucket : ring_) {
+    stored_ -= bucket.size();
+    std::exchange(bucket, {}).drain(pool_, keep);
+  }
+  std::ranges::sort(overflow_, {}, &Entry::key);
+  for (const std::span<Entry> entries : {std::span(next_, run_end_), std::span(overflow_)}) {
+    for (const Entry& entry : entries) {
+      keep(*entry.event);
+    }
+  }
+  overflow_.clear();
+  due_.clear(pool_);
+  const std::span<Entry> no_run = sorter_.sort(due_);
+  next_ = fast_end_ = run_end_ = no_run.data();
+  run_floor_ = next_ - (BucketSorter::kMargin - 1);
+  return near;
+}
+
+/// No event may be earlier than `now`. Returns how many events moved.
+std::size_t EventQueue::rebuild(std::uint64_t now, unsigned width_bits, std::size_t buckets) {
+  EventList near = take_near_events();
+  width_bits_ = width_bits;
+  ring_.resize(buckets);
+  ring_mask_ = buckets - 1;
+  occupied_.assign(buckets / 64, 0);
+  horizon_ = now >> width_bits << width_bits;
+  const std::size_t moved = near.size() + move_limit(horizon_ + (buckets << width_bits));
+  std::move(near).drain(pool_, [&](const Event& event) { store(tick_of(event)) = event; });
+  return moved;
+}
+
+void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
+  const Event* const first = peek();
+  if (first == nullptr) {
+    return;
+  }
+  rebuild(tick_of(*first), static_cast<unsigned>(width_bits_), ring_.size());
+  std::ranges::fill(occupied_, 0);
+  stored_ = 0;
+  for (const std::span<EventList> lists : {std::span(ring_), std::span<EventList>(far_)}) {
+    for (EventList& list : lists) {
+      std::exchange(list, {}).drain(pool_, [&](const Event& event) {
+        if (!unwanted(event)) {
+          store(tick_of(event)) = event;  // in the list that it came from
+        }
+      });
+    }
+  }
+}
+
+}  // namespace tickwise::detail

@@ -1,0 +1,31 @@
+#include "tickwise/kernel/detail/layout.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/require.hpp"
+#include "tickwise/kernel/address.hpp"
+
+namespace tickwise::detail {
+
+const GroupLayout& Layout::group_of(EntityId id) const {
+  return *std::prev(
+      std::ranges::upper_bound(groups, static_cast<std::uint32_t>(id), {}, &GroupLayout::first_id));
+}
+
+std::string Layout::name_of(EntityId id) const {
+  const GroupLayout& group = group_of(id);
+  return group.size == 1 ? group.name : fmt::format("{}[{}]", group.name, group.index(id));
+}
+
+std::span<const LinkLayout> Layout::links_from(EntityId id) const {
+  const auto found = std::ranges::equal_range(links, id, {}, &LinkLayout::from);
+  return {found.begin(), found.end()};
+}
+
+void throw_no_such_member(const GroupLayout& group, std::uint64_t index) {
+  refuse(R"(group "{}" has {} entities, so index {} is out of range)", group.name, group.size,
+         index);
+}
+
+}  // namespace tickwise::detail

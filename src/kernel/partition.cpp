@@ -1,0 +1,253 @@
+#include "tickwise/kernel/detail/partition.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/require.hpp"
+
+namespace tickwise::detail {
+namespace {
+
+/// Entities that fill more than this are unlikely to be in a core's own cache when needed.
+constexpr std::size_t kPrefetchAboveBytes = std::size_t{64} << 10U;
+constexpr std::size_t kPurgeAboveCancelled = 1024;
+
+}  // namespace
+
+Partition::Partition(const Layout& layout, std::uint32_t number)
+    : number_(number),
+      layout_(layout),
+      outboxes_(layout.partition_count),
+      queue_(EntityId{layout.id_count - 1}),
+      spare_outboxes_(layout.partition_count) {}
+
+void Partition::build() {
+  std::size_t bytes = 0;
+  std::vector<EntityId> members;
+  for (const GroupLayout& group : layout_.groups) {
+    members.clear();
+    for (std::uint32_t index = 0; index < group.size; ++index) {
+      if (layout_.place(group, index).partition == number_) {
+        members.push_back(group.id(index));
+      }
+    }
+    EntityStore& store = *stores_.emplace_back(group.make_store());
+    for (const Handler& handler :
+         store.allocate(group, static_cast<std::uint32_t>(members.size()))) {
+      handlers_.insert(handlers_.end(), group.ports_per_message >> kPortPageBits, handler);
+      bytes = std::max(bytes, members.size() * handler.cell_size);
+    }
+    for (const EntityId id : members) {
+      try {
+        store.build_next(*this, group, id);
+      } catch (...) {
+        fail(id);
+        return;
+      }
+    }
+  }
+  prefetches_ = bytes > kPrefetchAboveBytes;
+}
+
+bool Partition::ever_fires(Ticks delay) const {
+  const Timebase& timebase = layout_.timebase;
+  if (delay.count < 0) {
+    refuse("a delay must not be negative, got {}", to_string(timebase.duration(delay)));
+  }
+  if (delay != Ticks::never() && delay >= Ticks::never() - now_) {
+    timebase.overflow(timebase.duration(now_) + timebase.duration(delay));
+  }
+  return delay != Ticks::never();
+}
+
+Port Partition::seal(std::uint32_t partition, Ticks delay, Port port, Parcel parcel) {
+  if (!ever_fires(delay)) {
+    return port;
+  }
+  if (partition == number_) {
+    return envelopes_.seal(port, std::move(parcel));
+  }
+  outboxes_[partition].envelopes.push_back({.port = port, .parcel = std::move(parcel)});
+  return kEnvelopeFlag;
+}
+
+Timer Partition::seal_timer(EntityId owner, Ticks delay, Port port) {
+  if (!ever_fires(delay)) {
+    return {};
+  }
+  const Port sealed = envelopes_.seal(port, {});
+  return {.owner = owner, .envelope = sealed, .serial = envelopes_.last_serial()};
+}
+
+bool Partition::cancel(const Timer& timer) {
+  if (!envelopes_.cancel(timer.envelope, timer.serial)) {
+    return false;
+  }
+  // A cancelled event waits in the queue until it is due, or until such events are half of it.
+  if (envelopes_.cancelled_count() % kPurgeAboveCancelled == 0 &&
+      envelopes_.cancelled_count() > queue_.size() / 2) {
+    queue_.erase_if([this](const Event& event) { return discard_if_cancelled(event); });
+  }
+  return true;
+}
+
+bool Partition::discard_if_cancelled(const Event& event) {
+  const bool cancelled = envelopes_.is_cancelled(event);
+  if (cancelled) {
+    envelopes_.open(event.port);
+  }
+  return cancelled;
+}
+
+void Partition::call_host(std::function<void()> callback) {
+  host_calls_.push_back(std::move(callback));
+  stop_time_ = now_ + Ticks{1};
+}
+
+void Partition::run_host_calls() {
+  while (!host_calls_.empty()) {  // one at a time, so that none is lost if one throws
+    const std::function<void()> callback = std::move(host_calls_.front());
+    host_calls_.pop_front();
+    callback();
+  }
+  stop_time_ = Ticks::never();
+}
+
+void Partition::fail(EntityId entity) {
+  failures_.push_back({now_, entity, std::current_exception()});
+  stop_time_ = now_ + Ticks{1};
+}
+
+EntityId Partition::entity_at(Port port) const {
+  const Handler& handler = handlers_[port >> kPortPageBits];
+  return store(*handler.group).id(port - handler.inbox);
+}
+
+bool Partition::has_failed(EntityId entity) const {
+  return std::ranges::find(failures_, entity, &Failure::entity) != failures_.end();
+}
+
+/// The three lanes of a tick: urgent events, then delayed ones, then those of zero delay.
+const Event* Partition::pop_immediate(Ticks end) {
+  if (now_ >= end) {
+    return nullptr;
+  }
+  if (!urgent_.empty()) {
+    return &urgent_.pop();
+  }
+  if (immediate_.empty()) {
+    has_immediate_ = false;
+    return queue_.pop_before(end);
+  }
+  const Event* const delayed = queue_.pop_before(now_ + Ticks{1});
+  return delayed != nullptr ? delayed : &immediate_.pop();
+}
+
+inline const Event* Partition::pop_before(Ticks end) {
+  if (has_immediate_) [[unlikely]] {
+    return pop_immediate(end);
+  }
+  return queue_.pop_before(end);
+}
+
+inline void Partition::prefetch_upcoming() const {
+  const Event* const event = queue_.upcoming(8);
+  if (event != nullptr && (event->port & kEnvelopeFlag) == 0) {
+    const Handler& handler = handlers_[event->port >> kPortPageBits];
+    const std::byte* cell =
+        handler.cells + (std::size_t{event->port - handler.inbox} * handler.cell_size);
+    __builtin_prefetch(cell);
+    __builtin_prefetch(cell + std::min(handler.cell_size - 1, 64U));
+  }
+}
+
+/// The event loop. After a failure it is `Cautious`: it finishes the tick without the entities that
+/// failed, so that every partitioning finds the same failures.
+template <bool Cautious>
+void Partition::dispatch(Ticks end, std::uint64_t& budget) {
+  Port port = 0;
+  std::uint64_t left = budget;
+  const auto deliver = [&](const Event& event) {
+    now_ = event.time;
+    --left;
+    if (!Cautious || !has_failed(entity_at(port))) {
+      const Handler& handler = handlers_[port >> kPortPageBits];
+      handler.call(*this, handler, port - handler.inbox, event);
+    }
+  };
+  try {
+    while (left > 0) {
+      const Event* const event = pop_before(std::min(end, stop_time_));
+      if (event == nullptr) {
+        break;
+      }
+      if (prefetches_) {
+        prefetch_upcoming();
+      }
+      port = event->port;
+      if ((port & kEnvelopeFlag) == 0) [[likely]] {
+        deliver(*event);
+      } else if (Envelope envelope = envelopes_.open(port); envelope.serial != 0) {
+        port = envelope.port;
+        parcel_ = std::move(envelope.parcel);
+        deliver(*event);
+        parcel_.clear();
+      }
+    }
+  } catch (const std::bad_alloc&) {
+    throw;  // it may be the queue's own, and no entity is to blame
+  } catch (...) {
+    parcel_.clear();
+    fail(entity_at(port));
+  }
+  budget = left;
+}
+
+std::uint64_t Partition::run(Ticks end, std::uint64_t budget) {
+  std::uint64_t left = budget;
+  if (failures_.empty()) {
+    dispatch<false>(end, left);
+  } else {
+    dispatch<true>(end, left);
+  }
+  event_count_ += budget - left;
+  return budget - left;
+}
+
+Ticks Partition::next_time() {
+  while (!immediate_.empty() && discard_if_cancelled(immediate_.front())) {
+    immediate_.pop();
+  }
+  if (!urgent_.empty() || !immediate_.empty()) {
+    return now_;
+  }
+  for (const Event* event = queue_.peek(); event != nullptr; event = queue_.peek()) {
+    if (!discard_if_cancelled(*event)) {
+      return event->time;
+    }
+    queue_.pop_before(Ticks::never());
+  }
+  return Ticks::never();
+}
+
+std::span<Batch> Partition::flip_outboxes() {
+  outboxes_.swap(spare_outboxes_);
+  earliest_sent_ = Ticks::never();
+  return spare_outboxes_;
+}
+
+void Partition::absorb(Batch& batch) {
+  auto envelope = batch.envelopes.begin();
+  for (const Event& event : batch.events) {
+    Port port = event.port;
+    if (port == kEnvelopeFlag) [[unlikely]] {
+      port = envelopes_.seal(envelope->port, std::move(envelope->parcel));
+      ++envelope;
+    }
+    queue_.push(event.time, event.sender, port, event.payload);
+  }
+  batch.events.clear();
+  batch.envelopes.clear();
+}
+
+}  // namespace tickwise::detail

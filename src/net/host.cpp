@@ -1,0 +1,199 @@
+#include "net/host.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/require.hpp"
+
+namespace tickwise::net {
+
+Host::Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric)
+    : id_{context.index()},
+      header_(static_cast<std::uint16_t>(fabric->options().header.count)),
+      ports_(OutputPort::of_node(context, *fabric, {id_.index})),
+      turns_(ports_.size()),
+      fabric_(std::move(fabric)),
+      clients_(context.links<Notice>()) {}
+
+void Host::receive(Context<Host>& context, const Send& send) {
+  const Channel& channel = send.channel;
+  if (channel.source != id_ || static_cast<std::size_t>(channel.client) >= clients_.size()) {
+    refuse("a message from host {} and client {} was handed to host {}, which has {} clients",
+           channel.source.index, static_cast<int>(channel.client), id_.index, clients_.size());
+  }
+  if (channel.destination == id_) {
+    notify(context, Notice::Kind::released, channel, send.id, send.size);
+    notify(context, Notice::Kind::delivered, channel, send.id, send.size);
+    return;
+  }
+  Connection* connection = connections_.find(channel);
+  if (connection == nullptr) {
+    connection = open(context, channel);
+  }
+  if (connection == nullptr) {
+    notify(context, Notice::Kind::failed, channel, send.id, send.size);
+    return;
+  }
+  connection->sender.enqueue(send, *fabric_);
+  attend(context, *connection);
+}
+
+/// Null if there is no route.
+Host::Connection* Host::open(Context<Host>& context, const Channel& channel) {
+  std::vector<LinkId> route;
+  route.reserve(8);
+  if (!fabric_->route(channel, route)) {
+    return nullptr;
+  }
+  const Ticks opened = std::max(context.now(), last_close_ + Ticks{1});
+  return &connections_.emplace(
+      channel, Connection{.sender = TcpSender(channel, *fabric_, context.timebase(), route, opened),
+                          .port = route.front().index - fabric_->graph().first_link[id_.index]});
+}
+
+void Host::receive(Context<Host>& context, const Packet& packet) {
+  if (packet.has(Packet::kClose)) [[unlikely]] {
+    receivers_.erase(packet.channel());
+    return;
+  }
+  ++totals_.arrivals;
+  totals_.last_arrival = context.now();
+  if (packet.has(Packet::kAcknowledgement)) {
+    on_acknowledgement(context, packet);
+  } else {
+    on_data(context, packet);
+  }
+}
+
+void Host::on_data(Context<Host>& context, const Packet& data) {
+  const Channel channel = data.channel();
+  TcpReceiver* receiver = receivers_.find(channel);
+  if (receiver == nullptr) {
+    receiver = &receivers_.emplace(channel);
+  }
+  const Packet ack = receiver->receive(data, header_, [&](std::uint32_t id, Bytes size) {
+    notify(context, Notice::Kind::delivered, channel, id, size);
+  });
+  const std::uint32_t port = ports_.size() == 1 ? 0
+                                                : fabric_->graph().router->next_port(
+                                                      {id_.index}, ack.destination,
+                                                      ack.channel().entropy(fabric_->salt()));
+  ports_[port].enqueue(context, ack);
+}
+
+void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
+  Connection* const connection = connections_.find(reversed(ack.channel()));
+  if (connection == nullptr) {
+    return;
+  }
+  TcpSender& sender = connection->sender;
+  sender.on_acknowledgement(ack, context.now());
+  while (const auto message = sender.take_acknowledged()) {
+    notify(context, Notice::Kind::released, sender.channel(), message->id, message->size);
+  }
+  attend(context, *connection);
+}
+
+void Host::receive(Context<Host>& context, LinkFree event) {
+  turns_[event.port].wake_scheduled = false;
+  serve(context, event.port);
+}
+
+void Host::receive(Context<Host>& context, PacingOver event) {
+  event.connection->has_turn = false;
+  attend(context, *event.connection);
+}
+
+void Host::receive(Context<Host>& context, TimerDue event) {
+  Connection& connection = *event.connection;
+  connection.timer_due = Ticks::never();
+  if (connection.sender.deadline() <= context.now()) {
+    ++totals_.timeouts;
+    connection.sender.on_timeout(context.now());
+  }
+  attend(context, connection);
+}
+
+/// Acts on any change in a connection. It may close it.
+void Host::attend(Context<Host>& context, Connection& connection) {
+  follow_deadline(context, connection);
+  if (!connection.has_turn && queue_or_rest(context, connection)) {
+    serve(context, connection.port);
+  }
+}
+
+/// Returns whether the connection now waits for its link. If it has finished, it is closed.
+bool Host::queue_or_rest(Context<Host>& context, Connection& connection) {
+  const TcpSender& sender = connection.sender;
+  connection.has_turn = sender.has_packet();
+  if (connection.has_turn && sender.paced_until() <= context.now()) {
+    turns_[connection.port].waiting.push(&connection);
+    return true;
+  }
+  if (connection.has_turn) {
+    context.schedule(PacingOver{&connection}, sender.paced_until() - context.now());
+  } else if (sender.is_finished()) {
+    // The route is first in, first out, so this follows any duplicate that is still on its way.
+    Packet close = Packet::on(sender.channel());
+    close.flags = Packet::kClose;
+    ports_[connection.port].enqueue(context, close);
+    context.cancel(connection.timer);
+    totals_.retransmissions += sender.retransmissions();
+    last_close_ = context.now();
+    connections_.erase(sender.channel());
+  }
+  return false;
+}
+
+void Host::serve(Context<Host>& context, std::uint32_t port) {
+  Turns& turns = turns_[port];
+  while (!turns.wake_scheduled && !turns.waiting.empty()) {
+    if (turns.link_free_at > context.now()) {
+      context.schedule(LinkFree{port}, turns.link_free_at - context.now());
+      turns.wake_scheduled = true;
+      return;
+    }
+    Connection& connection = *turns.waiting.pop();
+    if (connection.sender.has_packet()) {
+      ports_[port].enqueue(context, connection.sender.next_packet(context.now()));
+      turns.link_free_at = ports_[port].free_at();
+      follow_deadline(context, connection);
+    }
+    queue_or_rest(context, connection);
+  }
+}
+
+/// The deadline moves with nearly every acknowledgement. The timer is left to fire early and be set
+/// again, and is replaced only if it would be late or there is nothing left to wait for.
+void Host::follow_deadline(Context<Host>& context, Connection& connection) {
+  const Ticks deadline = connection.sender.deadline();
+  if (deadline < connection.timer_due ||
+      (deadline == Ticks::never() && connection.timer_due != deadline)) [[unlikely]] {
+    context.cancel(connection.timer);
+    connection.timer_due = deadline;
+    connection.timer = deadline == Ticks::never()
+                           ? Timer{}
+                           : context.start_timer(TimerDue{&connection}, deadline - context.now());
+  }
+}
+
+void Host::notify(EntityContext& context, Notice::Kind kind, const Channel& channel,
+                  std::uint32_t id, Bytes size) const {
+  context.send(clients_[static_cast<std::size_t>(channel.client)],
+               Notice{kind, id, channel.source, channel.destination, size});
+}
+
+Bytes Host::progress(const Channel& channel) {
+  const TcpReceiver* const receiver = receivers_.find(channel);
+  return receiver == nullptr ? Bytes{} : receiver->progress();
+}
+
+Host::Totals Host::totals() const {
+  Totals totals = totals_;
+  for (const auto& [channel, connection] : connections_.all()) {
+    totals.retransmissions += connection.sender.retransmissions();
+  }
+  return totals;
+}
+
+}  // namespace tickwise::net

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tickwise/net/network.hpp"
+
+namespace tickwise::net {
+
+/// A packet is a value that fills one event. It never holds parts of two messages.
+struct Packet {
+  static constexpr std::uint8_t kAcknowledgement = 1;
+  /// Frees the receiver's state. It has no size, so it is never dropped and delays nothing.
+  static constexpr std::uint8_t kClose = 2;
+  static constexpr std::uint8_t kEndsMessage = 4;
+  static constexpr std::uint8_t kEcnCapable = 8;
+  /// On data, a switch marked it. On an acknowledgement, the data was marked.
+  static constexpr std::uint8_t kMarked = 16;
+
+  Ticks sent_at{};  ///< an acknowledgement echoes the data's
+  HostId source{};
+  HostId destination{};
+  std::uint32_t channel_number = 0;
+  /// The low bits of the packet's number; in an acknowledgement, of the next one expected.
+  std::uint32_t sequence = 0;
+  std::uint32_t message = 0;
+  std::uint16_t size = 0;  ///< on the wire
+  ClientId client{};
+  std::uint8_t flags = 0;
+
+  static Packet on(const Channel& channel) {
+    return {.source = channel.source,
+            .destination = channel.destination,
+            .channel_number = channel.number,
+            .client = channel.client};
+  }
+
+  [[nodiscard]] bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] Channel channel() const { return {source, destination, channel_number, client}; }
+
+  /// How far `sequence` is ahead of a nearby packet number; negative if it is behind.
+  [[nodiscard]] std::int32_t ahead_of(std::uint64_t number) const {
+    return static_cast<std::int32_t>(sequence - static_cast<std::uint32_t>(number));
+  }
+};
+
+inline Channel reversed(const Channel& channel) {
+  return {channel.destination, channel.source, channel.number, channel.client};
+}
+
+}  // namespace tickwise::net

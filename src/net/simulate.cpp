@@ -1,0 +1,82 @@
+#include "tickwise/net/simulate.hpp"
+
+#include <utility>
+
+#include "core/require.hpp"
+
+namespace tickwise::net {
+
+Run::Run(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
+         const Options& options)
+    : simulation_(options.simulation),
+      network_(model.attach(simulation_, topology, "net")),
+      traffic_(simulation_, *network_, std::move(flows)) {
+  const Timebase& timebase = simulation_.timebase();
+  if (!options.queue_trace) {
+    return;
+  }
+  sample_interval_ = options.queue_trace->interval;
+  require_positive(sample_interval_.seconds, "the interval of a queue trace");
+  std::ignore = timebase.constant(sample_interval_, "the interval of a queue trace");
+  if (options.queue_trace->links) {
+    queues_.links = *options.queue_trace->links;
+  } else {
+    for (LinkId link; link.index < topology.links().size(); ++link.index) {
+      queues_.links.push_back(link);
+    }
+  }
+  sample_queues();
+}
+
+void Run::sample_queues() {
+  if (std::ssize(queues_.bytes) + std::ssize(queues_.times) >= kMaxQueueSamples) {
+    refuse("the queue trace passed {} samples at {}; trace fewer links, or less often",
+           kMaxQueueSamples, to_string(Duration{queues_.times.back()}));
+  }
+  const Timebase& timebase = simulation_.timebase();
+  for (const LinkId link : queues_.links) {
+    queues_.bytes.push_back(network_->queued(link).count);
+  }
+  queues_.times.push_back(timebase.duration(simulation_.now()).seconds);
+  next_sample_ = timebase.round(static_cast<double>(queues_.times.size()) * sample_interval_);
+}
+
+StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>& keep_going) {
+  const Ticks end = simulation_.timebase().round(until);
+  RunOptions options;
+  if (keep_going) {
+    options.keep_going = [&](Ticks /*reached*/) { return keep_going(traffic_.finished_count()); };
+  }
+  // Stopping to read the queues costs the packets nothing.
+  for (;;) {
+    options.until = std::min(end, next_sample_);
+    const StopReason reason = simulation_.run(options);
+    if (reason != StopReason::limit) {
+      return reason;
+    }
+    if (options.until == next_sample_) {
+      sample_queues();
+    }
+    if (options.until == end) {
+      return reason;
+    }
+  }
+}
+
+Result Run::result() const {
+  Result result{traffic_.report(), network_->report(), queues_, simulation_.threads_used()};
+  auto& counters = result.network.counters;
+  counters["events"] = simulation_.event_count();
+  counters["unfinished"] = result.flows.size() - traffic_.finished_count();
+  counters["unreachable"] = traffic_.unreachable_count();
+  return result;
+}
+
+Result simulate(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
+                const Options& options) {
+  Run run(topology, std::move(flows), model, options);
+  run.advance();
+  return run.result();
+}
+
+}  // namespace tickwise::net

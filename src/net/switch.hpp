@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "net/output_port.hpp"
+
+namespace tickwise::net {
+
+/// An output-queued, store-and-forward switch.
+class Switch {
+ public:
+  using Inbox = Messages<Packet>;
+
+  Switch(const EntityContext& context, const Fabric& fabric, NodeId node)
+      : node_(node),
+        router_(fabric.graph().router.get()),
+        salt_(fabric.salt()),
+        ports_(OutputPort::of_node(context, fabric, node)) {}
+
+  void receive(EntityContext& context, const Packet& packet) {
+    arrivals_ += packet.has(Packet::kClose) ? 0U : 1U;
+    const auto port =
+        router_->next_port(node_, packet.destination, packet.channel().entropy(salt_));
+    ports_[port].enqueue(context, packet);
+  }
+
+  [[nodiscard]] std::uint64_t arrivals() const { return arrivals_; }
+  [[nodiscard]] const OutputPort& port(std::uint32_t number) const { return ports_[number]; }
+
+ private:
+  NodeId node_;
+  const Router* router_;
+  std::uint64_t salt_;
+  std::uint64_t arrivals_ = 0;
+  std::vector<OutputPort> ports_;
+};
+
+}  // namespace tickwise::net
