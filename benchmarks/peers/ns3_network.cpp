@@ -54,7 +54,7 @@ void configure_tcp(const Options& options) {
   set("TcpSocket::SndBufSize", UintegerValue(kSocketBuffer));
   set("TcpSocket::RcvBufSize", UintegerValue(kSocketBuffer));
   set("TcpSocket::DataRetries", UintegerValue(1000));
-  set("TcpSocketBase::Sack", BooleanValue(false));
+  set("TcpSocketBase::Sack", BooleanValue(options.number("--sack") > 0));
   set("TcpSocketBase::Timestamp", BooleanValue(false));
   set("TcpSocketBase::MinRto", TimeValue(Seconds(options.number("--min-rto"))));
   set("TcpSocketBase::ClockGranularity", TimeValue(NanoSeconds(1)));
@@ -278,7 +278,7 @@ int main(int argc, char** argv) {
                                    {"--buffer", "100"},
                                    {"--ecn-threshold", "20"},
                                    {"--min-rto", "0.001"},
-                                   {"--until", "1"},
+                                   {"--sack", "0"},{"--until", "1"},
                                    {"--queue-samples", "0"},
                                    {"--queue-from", "0"},
                                    {"--queue-to", "0"},

@@ -28,13 +28,13 @@ void Dctcp::on_acknowledgement(const Acknowledgement& ack) {
   } else if (is_fresh && !ack.in_recovery) {
     window_before_reduction_ = window();
     reduction_end_ = ack.progress.sent;
-    reduce_to(window() * (1 - (marked_share_ / 2)));
+    reduce_to(std::max(window() * (1 - (marked_share_ / 2)), 1.0));  // RFC 3168's floor
   }
 }
 
 void Dctcp::on_loss(const Progress& progress) {
   if (progress.acknowledged < reduction_end_) {
-    reduce_to(window_before_reduction_ / 2);  // one reduction a window: this replaces the marks'
+    reduce_to_half_of(window_before_reduction_);  // one reduction a window: this replaces the marks'
   } else {
     NewReno::on_loss(progress);
   }

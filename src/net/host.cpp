@@ -12,6 +12,7 @@ Host::Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric)
       header_(static_cast<std::uint16_t>(fabric->options().header.count)),
       ports_(OutputPort::of_node(context, *fabric, {id_.index})),
       turns_(ports_.size()),
+      jitter_(context.stream("jitter")),
       fabric_(std::move(fabric)),
       clients_(context.links<Notice>()) {}
 
@@ -78,7 +79,13 @@ void Host::on_data(Context<Host>& context, const Packet& data) {
                                                 : fabric_->graph().router->next_port(
                                                       {id_.index}, ack.destination,
                                                       ack.channel().entropy(fabric_->salt()));
-  ports_[port].enqueue(context, ack);
+  if (data.has(Packet::kHeldUp)) {
+    // Without noise, flows through a long queue lock into step, and the same one wins the last
+    // place in it every time. Up to a packet's time of jitter ends that (Floyd and Jacobson, 1992).
+    const double jitter = jitter_.uniform() * data.size * ports_[port].ticks_per_byte();
+    receiver->hold_until(saturating_add(context.now(), {static_cast<std::int64_t>(jitter)}));
+  }
+  ports_[port].enqueue(context, ack, receiver->held_until());
 }
 
 void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {

@@ -79,6 +79,7 @@ class Host {
   std::uint16_t header_;
   std::vector<OutputPort> ports_;
   std::vector<Turns> turns_;  ///< by port
+  RandomStream jitter_;
   Totals totals_;
   ChannelMap<Connection> connections_;
   ChannelMap<TcpReceiver> receivers_;

@@ -14,7 +14,7 @@ void NewReno::on_acknowledgement(const Acknowledgement& ack) {
 }
 
 void NewReno::on_loss(const Progress& progress) {
-  reduce_to(std::min(static_cast<double>(progress.in_flight), window_) / 2);
+  reduce_to_half_of(std::min(static_cast<double>(progress.in_flight), window_));
 }
 
 void NewReno::on_timeout(const Progress& progress, bool repeated) {
@@ -22,10 +22,6 @@ void NewReno::on_timeout(const Progress& progress, bool repeated) {
     NewReno::on_loss(progress);
   }
   window_ = 1;
-}
-
-void NewReno::reduce_to(double packets) {
-  window_ = slow_start_threshold_ = std::max(packets, 2.0);
 }
 
 }  // namespace tickwise::net

@@ -48,7 +48,7 @@ OutputPort::OutputPort(Link<Packet> link, double ticks_per_byte, double buffer,
                                      : at_most_longest((buffer * ticks_per_byte) + 1)),
       mark_above_(at_most_longest(ecn_threshold * ticks_per_byte)),
       totals_{.buffer = buffer, .ecn_threshold = ecn_threshold} {
-  congested_above_ = std::min(drop_above_, mark_above_);
+  congested_above_ = std::min(Ticks{drop_above_.count / 2}, mark_above_);
 }
 
 Bytes OutputPort::bytes_sent_in(Ticks time) const {

@@ -34,7 +34,8 @@ class alignas(64) OutputPort {
   static std::vector<OutputPort> of_node(const EntityContext& context, const Fabric& fabric,
                                          NodeId node);
 
-  void enqueue(EntityContext& context, Packet packet) {
+  /// If the packet would leave before `not_before`, it is held back without holding up others.
+  void enqueue(EntityContext& context, Packet packet, Ticks not_before = {}) {
     const Ticks now = context.now();
     const Ticks wait = backlog(now);
     Serializer serializer = serializer_;
@@ -42,7 +43,7 @@ class alignas(64) OutputPort {
     if (wait + sending > congested_above_ && !admit(packet, wait, sending)) [[unlikely]] {
       return;
     }
-    context.send(link_, packet, wait + sending);
+    context.send(link_, packet, std::max(wait + sending, not_before - now));
     serializer_ = serializer;
     free_at_ = now + wait + sending;
     bytes_ += packet.size;
@@ -50,6 +51,7 @@ class alignas(64) OutputPort {
     peak_ = std::max(peak_, wait + sending);
   }
 
+  [[nodiscard]] double ticks_per_byte() const { return ticks_per_byte_; }
   [[nodiscard]] Ticks free_at() const { return free_at_; }
   [[nodiscard]] Bytes queued(Ticks now) const { return bytes_sent_in(backlog(now)); }
   /// Over the time from zero to `end`, which is not before the last packet came.
@@ -67,6 +69,9 @@ class alignas(64) OutputPort {
       ++totals_.drops;
       totals_.dropped_bytes += packet.size;
       return false;
+    }
+    if (wait > congested_above_) {
+      packet.flags |= Packet::kHeldUp;
     }
     if (wait > mark_above_ && packet.has(Packet::kEcnCapable)) {
       packet.flags |= Packet::kMarked;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "net/packet.hpp"
@@ -40,6 +41,10 @@ class TcpReceiver {
   /// The bytes so far of the message that is arriving.
   [[nodiscard]] Bytes progress() const { return progress_; }
 
+  /// No acknowledgement leaves before this. It never goes back, so they keep their order.
+  [[nodiscard]] Ticks held_until() const { return held_until_; }
+  void hold_until(Ticks time) { held_until_ = std::max(held_until_, time); }
+
  private:
   struct Segment {
     std::uint32_t message = 0;
@@ -59,6 +64,7 @@ class TcpReceiver {
 
   std::uint64_t expected_ = 0;
   Bytes progress_;
+  Ticks held_until_;
   Fifo<Segment> window_;  ///< from `expected_` on, while there is a gap
 };
 

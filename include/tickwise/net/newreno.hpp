@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "tickwise/net/congestion_control.hpp"
@@ -17,8 +18,10 @@ class NewReno : public CongestionControl {
   [[nodiscard]] double window() const override { return window_; }
 
  protected:
-  /// Ends slow start, with the window at `packets` or at two, whichever is more.
-  void reduce_to(double packets);
+  /// Ends slow start, with this window.
+  void reduce_to(double packets) { window_ = slow_start_threshold_ = packets; }
+  /// The response to a loss, which leaves two packets at least.
+  void reduce_to_half_of(double packets) { reduce_to(std::max(packets / 2, 2.0)); }
 
  private:
   double window_;
