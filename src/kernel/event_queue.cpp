@@ -13,6 +13,8 @@ constexpr std::size_t kMinBuckets = 256;
 constexpr std::size_t kMaxBuckets = std::size_t{1} << 16U;
 constexpr unsigned kMaxWidthBits = 46;  // so that the ring's span cannot overflow
 constexpr std::uint64_t kMinPeriod = 2048;
+/// A width within this factor of the best costs less than the rebuilds that would chase it.
+constexpr double kTolerance = 2.4;
 /// Up to this many events in the run, insertion without branches is fastest.
 constexpr std::ptrdiff_t kShortRun = 12;
 /// A late event that belongs further into the run than this goes to the overflow heap.
@@ -33,7 +35,7 @@ double ideal_bucket_size(double population, double bucket_size, double late_shar
   if (population <= kShortRun) {
     return 512;  // so that nearly every push is late, and the run is the whole queue
   }
-  const double balance = std::sqrt(bucket_size / std::max(late_share, 1e-9));
+  const double balance = std::sqrt(2 * bucket_size / std::max(late_share, 1e-9));
   return std::clamp(std::min(balance, 4 * std::sqrt(population)), 16.0, 2048.0);
 }
 
@@ -41,12 +43,33 @@ double ideal_bucket_size(double population, double bucket_size, double late_shar
 
 EventQueue::EventQueue(EntityId last_sender)
     : sorter_(static_cast<unsigned>(std::bit_width(static_cast<std::uint32_t>(last_sender)))) {
+  blank_ = staged_.data();
   rebuild(0, 0, kMinBuckets);
   period_.length = kMinPeriod / 8;
 }
 
+void EventQueue::flush() { store({staged_.data(), std::exchange(blank_, staged_.data())}); }
+
+/// Adds events that are at or beyond the horizon.
+void EventQueue::store(std::span<const Event> events) {
+  stored_ += events.size();
+  // Copies, since the compiler must assume that writing an event changes any member.
+  EventList* const ring = ring_.data();
+  const std::uint64_t limit = limit_;
+  const std::uint64_t mask = ring_mask_;
+  const std::uint64_t width_bits = width_bits_;
+  for (const Event& event : events) {
+    const std::uint64_t tick = tick_of(event);
+    EventList& bucket = ring[(tick >> width_bits) & mask];
+    Event& place = tick < limit && bucket.has_room() ? bucket.append_in_room() : append_slowly(tick);
+    place = event;
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(&place) + 128, 1);
+  }
+}
+
 Event& EventQueue::append_slowly(std::uint64_t tick) {
   if (tick >= limit_) {
+    ++period_.far;
     return far_[std::bit_width(tick ^ limit_)].append(pool_);
   }
   const std::uint64_t slot = (tick >> width_bits_) & ring_mask_;
@@ -54,7 +77,10 @@ Event& EventQueue::append_slowly(std::uint64_t tick) {
   return ring_[slot].append(pool_);
 }
 
-void EventQueue::insert_late(const Event& event) {
+void EventQueue::push_late() {
+  // Field by field, since one wide read of several recent writes would wait for them to retire.
+  Event& event = due_.append(pool_);
+  event.fill(blank_->time, blank_->sender, blank_->port, blank_->payload);
   ++period_.late;
   Entry* const end = run_end_;
   Entry* const first = next_;
@@ -63,14 +89,15 @@ void EventQueue::insert_late(const Event& event) {
     insert_late_slowly(event);
     return;
   }
-  // Earlier events move down a place. The hole stops by arithmetic, for a branch would mispredict.
-  Entry* hole = first - 1;
-  for (const Entry* entry = first; entry != end; ++entry) {
-    const Event* const other = entry->event;
-    hole->event = other;
-    hole += precedes(event, *other) ? 0 : 1;
+  // Earlier events move down a place. Masks select what goes where, for a branch would mispredict.
+  auto carried = std::bit_cast<std::uintptr_t>(&event);
+  for (Entry* entry = first; entry != end; ++entry) {
+    const auto other = std::bit_cast<std::uintptr_t>(entry->event);
+    const std::uintptr_t swap = (carried ^ other) & (0 - std::uintptr_t{precedes(event, *entry->event)});
+    entry[-1].event = std::bit_cast<const Event*>(other ^ swap);
+    carried ^= swap;
   }
-  hole->event = &event;
+  end[-1].event = std::bit_cast<const Event*>(carried);
   next_ = first - 1;
 }
 
@@ -96,7 +123,7 @@ void EventQueue::insert_late_slowly(const Event& event) {
 
 const Event* EventQueue::first_before(Ticks end) {
   while (next_ == run_end_ && overflow_.empty()) {
-    if (stored_ == 0 || horizon_ >= static_cast<std::uint64_t>(end.count)) {
+    if (stored_ + staged_count() == 0 || horizon_ >= static_cast<std::uint64_t>(end.count)) {
       return nullptr;
     }
     load_next_bucket();
@@ -124,6 +151,7 @@ const Event* EventQueue::pop_slowly(Ticks end) {
 }
 
 void EventQueue::load_next_bucket() {
+  flush();
   due_.clear(pool_);
   if (period_.loaded + period_.late > period_.length) {
     review(horizon_, false);
@@ -184,7 +212,7 @@ std::size_t EventQueue::move_limit(std::uint64_t limit) {
   return moved;
 }
 
-/// Changes the bucket width and the ring's size if they are more than a factor of two off.
+/// Changes the bucket width and the ring's size if they are well off.
 void EventQueue::review(std::uint64_t now, bool force_rebuild) {
   const auto events = static_cast<double>(period_.loaded + period_.late);
   const auto population = static_cast<double>(size());
@@ -199,14 +227,13 @@ void EventQueue::review(std::uint64_t now, bool force_rebuild) {
   const double by_buckets = width * ideal / bucket_size;
   const double by_rate = static_cast<double>(now - std::min(now, period_.start)) * ideal / events;
   double best = by_buckets;
-  if (bucket_size < 2) {
-    best = std::max(by_buckets, by_rate);
-  } else if (by_buckets < width && late_share < 0.02) {
-    best = std::clamp(by_rate, by_buckets, width);
+  if (by_buckets < 2 * width && late_share < 0.02) {
+    const bool ring_is_short = static_cast<double>(period_.far) > events / 4;
+    best = std::max(by_buckets, std::min(by_rate, ring_is_short ? 8 * width : width));
   }
 
   auto width_bits = static_cast<unsigned>(width_bits_);
-  if (best > 1.8 * width || best < width / 1.8) {
+  if (best > kTolerance * width || best < width / kTolerance) {
     const double most = std::min(kMaxWidthBits, sorter_.max_time_bits());
     width_bits = static_cast<unsigned>(std::clamp(std::round(std::log2(best)), 0.0, most));
   }
@@ -215,17 +242,18 @@ void EventQueue::review(std::uint64_t now, bool force_rebuild) {
       std::bit_ceil(static_cast<std::size_t>(16 * population / ideal)), kMinBuckets, kMaxBuckets);
 
   std::size_t moved = 0;
-  if (force_rebuild || width_bits != width_bits_ || buckets > ring_.size() ||
+  if (force_rebuild || width_bits != width_bits_ || buckets > 2 * ring_.size() ||
       buckets < ring_.size() / 8) {
     moved = rebuild(now, width_bits, buckets);
   }
-  // Waiting for as many events as were moved keeps the cost of rebuilding constant an event.
+  // Waiting for more events than were moved keeps the cost of rebuilding constant an event.
   const auto enough_buckets = static_cast<std::uint64_t>(16 * ideal);
-  period_ = {.start = now, .length = std::max({kMinPeriod, enough_buckets, std::uint64_t{moved}})};
+  period_ = {.start = now, .length = std::max({kMinPeriod, enough_buckets, 2 * std::uint64_t{moved}})};
 }
 
 /// Empties the run, the heap and the ring into one list, in which equal keys keep their order.
 EventList EventQueue::take_near_events() {
+  flush();
   EventList near;
   const auto keep = [&](const Event& event) { near.append(pool_) = event; };
   for (EventList& bucket : ring_) {
@@ -255,7 +283,7 @@ std::size_t EventQueue::rebuild(std::uint64_t now, unsigned width_bits, std::siz
   occupied_.assign(buckets / 64, 0);
   horizon_ = now >> width_bits << width_bits;
   const std::size_t moved = near.size() + move_limit(horizon_ + (buckets << width_bits));
-  std::move(near).drain(pool_, [&](const Event& event) { store(tick_of(event)) = event; });
+  std::move(near).drain(pool_, [&](const Event& event) { store({&event, 1}); });
   return moved;
 }
 
@@ -271,7 +299,7 @@ void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
     for (EventList& list : lists) {
       std::exchange(list, {}).drain(pool_, [&](const Event& event) {
         if (!unwanted(event)) {
-          store(tick_of(event)) = event;  // in the list that it came from
+          store({&event, 1});  // in the list that it came from
         }
       });
     }

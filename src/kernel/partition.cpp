@@ -60,6 +60,13 @@ bool Partition::ever_fires(Ticks delay) const {
   return delay != Ticks::never();
 }
 
+void Partition::post_unusual(Ticks delay) {
+  if (ever_fires(delay)) {  // then it is zero, and so within this partition
+    immediate_.push(queue_.blank());
+    has_immediate_ = true;
+  }
+}
+
 Port Partition::seal(std::uint32_t partition, Ticks delay, Port port, Parcel parcel) {
   if (!ever_fires(delay)) {
     return port;
@@ -150,15 +157,13 @@ inline const Event* Partition::pop_before(Ticks end) {
   return queue_.pop_before(end);
 }
 
-inline void Partition::prefetch_upcoming() const {
+inline const std::byte* Partition::upcoming_entity() const {
   const Event* const event = queue_.upcoming(8);
-  if (event != nullptr && (event->port & kEnvelopeFlag) == 0) {
-    const Handler& handler = handlers_[event->port >> kPortPageBits];
-    const std::byte* cell =
-        handler.cells + (std::size_t{event->port - handler.inbox} * handler.cell_size);
-    __builtin_prefetch(cell);
-    __builtin_prefetch(cell + std::min(handler.cell_size - 1, 64U));
+  if (event == nullptr || (event->port & kEnvelopeFlag) != 0) {
+    return reinterpret_cast<const std::byte*>(this);
   }
+  const Handler& handler = handlers_[event->port >> kPortPageBits];
+  return handler.cells + (std::size_t{event->port - handler.inbox} * handler.cell_size);
 }
 
 /// The event loop. After a failure it is `Cautious`: it finishes the tick without the entities that
@@ -182,7 +187,9 @@ void Partition::dispatch(Ticks end, std::uint64_t& budget) {
         break;
       }
       if (prefetches_) {
-        prefetch_upcoming();
+        const std::byte* const entity = upcoming_entity();
+        __builtin_prefetch(entity);
+        __builtin_prefetch(entity + 64);
       }
       port = event->port;
       if ((port & kEnvelopeFlag) == 0) [[likely]] {
@@ -239,12 +246,12 @@ std::span<Batch> Partition::flip_outboxes() {
 void Partition::absorb(Batch& batch) {
   auto envelope = batch.envelopes.begin();
   for (const Event& event : batch.events) {
-    Port port = event.port;
-    if (port == kEnvelopeFlag) [[unlikely]] {
-      port = envelopes_.seal(envelope->port, std::move(envelope->parcel));
+    queue_.blank() = event;
+    if (event.port == kEnvelopeFlag) [[unlikely]] {
+      queue_.blank().port = envelopes_.seal(envelope->port, std::move(envelope->parcel));
       ++envelope;
     }
-    queue_.push(event.time, event.sender, port, event.payload);
+    queue_.push(event.time);
   }
   batch.events.clear();
   batch.envelopes.clear();

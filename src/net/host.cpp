@@ -10,7 +10,7 @@ namespace tickwise::net {
 Host::Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric)
     : id_{context.index()},
       header_(static_cast<std::uint16_t>(fabric->options().header.count)),
-      ports_(OutputPort::of_node(context, *fabric, {id_.index})),
+      ports_(context, *fabric, {id_.index}),
       turns_(ports_.size()),
       jitter_(context.stream("jitter")),
       fabric_(std::move(fabric)),
@@ -82,10 +82,10 @@ void Host::on_data(Context<Host>& context, const Packet& data) {
   if (data.has(Packet::kHeldUp)) {
     // Without noise, flows through a long queue lock into step, and the same one wins the last
     // place in it every time. Up to a packet's time of jitter ends that (Floyd and Jacobson, 1992).
-    const double jitter = jitter_.uniform() * data.size * ports_[port].ticks_per_byte();
+    const double jitter = jitter_.uniform() * data.size * ports_.ticks_per_byte(port);
     receiver->hold_until(saturating_add(context.now(), {static_cast<std::int64_t>(jitter)}));
   }
-  ports_[port].enqueue(context, ack, receiver->held_until());
+  ports_.enqueue(context, port, ack, receiver->held_until());
 }
 
 void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
@@ -143,7 +143,7 @@ bool Host::queue_or_rest(Context<Host>& context, Connection& connection) {
     // The route is first in, first out, so this follows any duplicate that is still on its way.
     Packet close = Packet::on(sender.channel());
     close.flags = Packet::kClose;
-    ports_[connection.port].enqueue(context, close);
+    ports_.enqueue(context, connection.port, close);
     context.cancel(connection.timer);
     totals_.retransmissions += sender.retransmissions();
     last_close_ = context.now();
@@ -162,8 +162,8 @@ void Host::serve(Context<Host>& context, std::uint32_t port) {
     }
     Connection& connection = *turns.waiting.pop();
     if (connection.sender.has_packet()) {
-      ports_[port].enqueue(context, connection.sender.next_packet(context.now()));
-      turns.link_free_at = ports_[port].free_at();
+      ports_.enqueue(context, port, connection.sender.next_packet(context.now()));
+      turns.link_free_at = ports_.free_at(port);
       follow_deadline(context, connection);
     }
     queue_or_rest(context, connection);

@@ -6,7 +6,7 @@
 
 #include "net/channel_map.hpp"
 #include "net/fabric.hpp"
-#include "net/output_port.hpp"
+#include "net/output_ports.hpp"
 #include "net/tcp_receiver.hpp"
 #include "net/tcp_sender.hpp"
 #include "tickwise/core/fifo.hpp"
@@ -54,7 +54,7 @@ class Host {
   void receive(Context<Host>& context, PacingOver event);
   void receive(Context<Host>& context, TimerDue event);
 
-  [[nodiscard]] const OutputPort& port(std::uint32_t number) const { return ports_[number]; }
+  [[nodiscard]] const OutputPorts& ports() const { return ports_; }
   [[nodiscard]] Bytes progress(const Channel& channel);
   [[nodiscard]] Totals totals() const;
 
@@ -77,7 +77,7 @@ class Host {
 
   HostId id_;
   std::uint16_t header_;
-  std::vector<OutputPort> ports_;
+  OutputPorts ports_;
   std::vector<Turns> turns_;  ///< by port
   RandomStream jitter_;
   Totals totals_;

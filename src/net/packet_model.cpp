@@ -47,7 +47,8 @@ class PacketNetwork final : public Network {
   }
 
   [[nodiscard]] Bytes queued(LinkId link) const override {
-    return port(link).queued(simulation().now());
+    const auto [ports, number] = port_of(link);
+    return ports.queued(number, simulation().now());
   }
 
   [[nodiscard]] NetworkReport report() const override {
@@ -67,7 +68,8 @@ class PacketNetwork final : public Network {
     std::uint64_t& drops = counters["drops"];
     std::uint64_t& marks = counters["marks"];
     for (LinkId link; link.index < topology().links().size(); ++link.index) {
-      report.links.push_back(port(link).report(end));
+      const auto [ports, number] = port_of(link);
+      report.links.push_back(ports.report(number, end));
       drops += report.links.back().drops;
       marks += report.links.back().marks;
     }
@@ -88,14 +90,14 @@ class PacketNetwork final : public Network {
     return switches_[node.index - hosts_.size()];
   }
 
-  [[nodiscard]] const OutputPort& port(LinkId link) const {
+  [[nodiscard]] std::pair<const OutputPorts&, std::uint32_t> port_of(LinkId link) const {
     require_between(link.index, 0, std::ssize(topology().links()) - 1, "a link");
     const std::vector<std::uint32_t>& first_link = fabric_->graph().first_link;
     const auto first = std::ranges::upper_bound(first_link, link.index) - 1;
     const auto node = static_cast<std::uint32_t>(first - first_link.begin());
-    return node < hosts_.size()
-               ? simulation().entity(hosts_[node]).port(link.index - *first)
-               : simulation().entity(switches_[node - hosts_.size()]).port(link.index - *first);
+    return {node < hosts_.size() ? simulation().entity(hosts_[node]).ports()
+                                 : simulation().entity(switches_[node - hosts_.size()]).ports(),
+            link.index - *first};
   }
 
   std::shared_ptr<const Fabric> fabric_;

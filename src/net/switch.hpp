@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "net/output_port.hpp"
+#include "net/output_ports.hpp"
 
 namespace tickwise::net {
 
@@ -16,24 +16,24 @@ class Switch {
       : node_(node),
         router_(fabric.graph().router.get()),
         salt_(fabric.salt()),
-        ports_(OutputPort::of_node(context, fabric, node)) {}
+        ports_(context, fabric, node) {}
 
   void receive(EntityContext& context, const Packet& packet) {
     arrivals_ += packet.has(Packet::kClose) ? 0U : 1U;
     const auto port =
         router_->next_port(node_, packet.destination, packet.channel().entropy(salt_));
-    ports_[port].enqueue(context, packet);
+    ports_.enqueue(context, port, packet);
   }
 
   [[nodiscard]] std::uint64_t arrivals() const { return arrivals_; }
-  [[nodiscard]] const OutputPort& port(std::uint32_t number) const { return ports_[number]; }
+  [[nodiscard]] const OutputPorts& ports() const { return ports_; }
 
  private:
   NodeId node_;
   const Router* router_;
   std::uint64_t salt_;
   std::uint64_t arrivals_ = 0;
-  std::vector<OutputPort> ports_;
+  OutputPorts ports_;
 };
 
 }  // namespace tickwise::net

@@ -63,9 +63,9 @@ Packet TcpSender::next_packet(Ticks now) {
   if (deadline_ == Ticks::never()) {
     restart_timer(now);
   }
-  if (ticks_per_paced_byte_ > 0) {
+  if (pacing_rate_.bits_per_second > 0) {
     paced_until_ = saturating_add(
-        now, pacer_.time_for(packet.size, ticks_per_paced_byte_, now == paced_until_));
+        now, pacer_.time_for(packet.size, now == paced_until_));
   }
   return packet;
 }
@@ -143,9 +143,10 @@ void TcpSender::restart_timer(Ticks now) {
 
 void TcpSender::consult_control() {
   allowance_ = std::min(control_->window() + inflation_, kLargestWindow);
-  const double bytes_per_second = control_->pacing_rate().bytes_per_second();
-  ticks_per_paced_byte_ =
-      bytes_per_second > 0 ? std::min(timebase_.ticks_per_second() / bytes_per_second, 0x1p46) : 0;
+  const Rate rate = control_->pacing_rate();
+  if (std::exchange(pacing_rate_, rate) != rate && rate.bits_per_second > 0) {
+    pacer_ = Serializer(timebase_.ticks_per_second() / rate.bytes_per_second());
+  }
 }
 
 }  // namespace tickwise::net

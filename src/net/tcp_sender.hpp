@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "net/fabric.hpp"
-#include "net/output_port.hpp"
 #include "net/packet.hpp"
 #include "net/retransmission_timeout.hpp"
+#include "net/serializer.hpp"
 #include "tickwise/core/fifo.hpp"
 
 namespace tickwise::net {
@@ -67,7 +67,7 @@ class TcpSender {
   std::uint64_t end_ = 0;
 
   double allowance_ = 0;  ///< the window, plus the packets known to have left the network
-  double ticks_per_paced_byte_ = 0;
+  Rate pacing_rate_;
   Ticks paced_until_;
   Ticks deadline_ = Ticks::never();
   Ticks opened_;
@@ -88,7 +88,7 @@ class TcpSender {
   Timebase timebase_;
   RetransmissionTimeout timeout_;
   Fifo<Message> messages_;
-  Serializer pacer_;
+  Serializer pacer_{1};
   std::uint64_t retransmissions_ = 0;
 };
 

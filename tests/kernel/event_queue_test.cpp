@@ -21,7 +21,8 @@ class Twins {
 
   void push(Ticks delay, std::uint32_t sender) {
     const Ticks time = std::min(saturating_add(now_, delay), Ticks::never() - Ticks{1});
-    queue_.push(time, EntityId{sender}, 0, serial_);
+    queue_.blank().fill(time, EntityId{sender}, 0, serial_);
+    queue_.push(time);
     reference_.emplace(time, sender, serial_++);
   }
 

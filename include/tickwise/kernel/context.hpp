@@ -60,21 +60,21 @@ class EntityContext {
   /// The message arrives after `wait` and then the link's delay.
   template <Message M>
   void send(const Link<M>& link, const M& message, Ticks wait = {}) {
-    partition_->post_to(link.partition_, total_delay(link.delay_, wait), id_, link.port_, message);
+    partition_->post(link.partition_, total_delay(link.delay_, wait), id_, link.port_, message);
   }
 
   template <Message M>
   void send(const Link<M>& link, const M& message, Parcel parcel, Ticks wait = {}) {
     const Ticks delay = total_delay(link.delay_, wait);
     const auto port = partition_->seal(link.partition_, delay, link.port_, std::move(parcel));
-    partition_->post_to(link.partition_, delay, id_, port, message);
+    partition_->post(link.partition_, delay, id_, port, message);
   }
 
   /// Sends without a link. `delay` must be at least the `minimum_delay` of this entity's group.
   template <Message M>
   void send(std::type_identity_t<Address<M>> to, const M& message, Ticks delay) {
     const detail::Place place = reach(to.destination, delay);
-    partition_->post_to(place.partition, delay, id_, to.destination.inbox + place.slot, message);
+    partition_->post(place.partition, delay, id_, to.destination.inbox + place.slot, message);
   }
 
   template <Message M>
@@ -139,7 +139,7 @@ class Context : public EntityContext {
 
   template <Message M>
   void schedule(const M& message, Ticks delay) {
-    partition().post(delay, id(), own_port<M>(), message);
+    partition().post(partition().number(), delay, id(), own_port<M>(), message);
   }
 
   template <Message M>
@@ -157,7 +157,7 @@ class Context : public EntityContext {
   template <Message M>
   [[nodiscard]] Timer start_timer(const M& message, Ticks delay) {
     const Timer timer = partition().seal_timer(id(), delay, own_port<M>());
-    partition().post(delay, id(), timer.envelope, message);
+    partition().post(partition().number(), delay, id(), timer.envelope, message);
     return timer;
   }
 

@@ -29,22 +29,19 @@ class BucketSorter {
   std::span<Entry> sort(const EventList& bucket);
 
  private:
-  struct Digit {
-    unsigned shift;
-    unsigned bits;
-  };
+  enum class Method : std::uint8_t { scattered, tied, radix };
 
   [[nodiscard]] std::span<Entry> entries() { return std::span(front_).subspan(kMargin, size_); }
-  std::uint64_t count(Digit digit);
-  void scatter(Digit digit);
-  void insertion_sort();
-  void radix_sort(std::uint64_t varying_bits);
+  void sort_by(std::uint64_t varying);
+  void radix_sort(std::uint64_t varying);
+  void sort_digit(unsigned shift, unsigned bits);
 
   unsigned sender_bits_;
   std::size_t size_ = 0;
   std::vector<Entry> front_;
   std::vector<Entry> back_;
-  std::vector<std::uint32_t> counts_;
+  Method method_ = Method::scattered;
+  std::uint64_t bucket_count_ = 0;
 };
 
 }  // namespace tickwise::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tickwise/kernel/detail/event.hpp"
+#include "tickwise/kernel/detail/memory_block.hpp"
 
 namespace tickwise::detail {
 
@@ -35,16 +36,11 @@ class ChunkPool {
   }
 
  private:
-  struct FreeSlab {
-    std::align_val_t alignment;
-    void operator()(EventChunk* slab) const { ::operator delete(slab, alignment); }
-  };
-
   EventChunk* carve();
 
   EventChunk* free_ = nullptr;
   std::span<EventChunk> unused_;  ///< the rest of the newest slab, not yet touched
-  std::vector<std::unique_ptr<EventChunk, FreeSlab>> slabs_;
+  std::vector<MemoryBlock> slabs_;
 };
 
 /// Events in the order appended, at addresses that stay put, in chunks borrowed from a pool.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "tickwise/kernel/detail/bucket_sorter.hpp"
@@ -22,21 +23,26 @@ class EventQueue {
  public:
   /// No event will have a sender above `last_sender`.
   explicit EventQueue(EntityId last_sender);
+  EventQueue(const EventQueue&) = delete;
+  EventQueue& operator=(const EventQueue&) = delete;
+  ~EventQueue() = default;
 
-  /// `time` is from zero to below `never`.
-  template <Message M>
-  void push(Ticks time, EntityId sender, Port port, const M& message) {
-    const auto tick = static_cast<std::uint64_t>(time.count);
-    if (tick >= horizon_) [[likely]] {
-      store(tick).fill(time, sender, port, message);
-    } else {
-      Event& event = due_.append(pool_);
-      event.fill(time, sender, port, message);
-      insert_late(event);
+  /// Pushing takes two steps, so that an event is written once: fill in `blank()`, then `push()`.
+  Event& blank() { return *blank_; }
+
+  /// `time` is the event's, from zero to below `never`.
+  void push(Ticks time) {
+    if (static_cast<std::uint64_t>(time.count) < horizon_) [[unlikely]] {
+      push_late();
+    } else if (++blank_ == staged_.end()) [[unlikely]] {
+      flush();
     }
   }
 
-  void push(const Event& event) { push(event.time, event.sender, event.port, event.payload); }
+  void push(const Event& event) {
+    blank() = event;
+    push(event.time);
+  }
 
   /// Removes the first event if it is before `end`. The pointer lasts until the queue is next used.
   const Event* pop_before(Ticks end) {
@@ -60,7 +66,7 @@ class EventQueue {
   }
 
   [[nodiscard]] std::size_t size() const {
-    return stored_ + static_cast<std::size_t>(run_end_ - next_) + overflow_.size();
+    return stored_ + staged_count() + static_cast<std::size_t>(run_end_ - next_) + overflow_.size();
   }
 
   void erase_if(const std::function<bool(const Event&)>& unwanted);
@@ -74,21 +80,15 @@ class EventQueue {
     std::uint64_t buckets = 0;
     std::uint64_t loaded = 0;  ///< events that those buckets held
     std::uint64_t late = 0;
+    std::uint64_t far = 0;
     std::uint64_t length = 0;  ///< events until the next review
   };
 
-  /// Makes room for an event at or beyond the horizon.
-  Event& store(std::uint64_t tick) {
-    ++stored_;
-    EventList& bucket = ring_[(tick >> width_bits_) & ring_mask_];
-    if (tick < limit_ && bucket.has_room()) [[likely]] {
-      return bucket.append_in_room();
-    }
-    return append_slowly(tick);
-  }
-
+  [[nodiscard]] std::size_t staged_count() const { return static_cast<std::size_t>(blank_ - staged_.data()); }
+  void flush();
+  void store(std::span<const Event> events);
   Event& append_slowly(std::uint64_t tick);
-  void insert_late(const Event& event);
+  void push_late();
   void insert_late_slowly(const Event& event);
   const Event* first_before(Ticks end);
   const Event* pop_slowly(Ticks end);
@@ -100,6 +100,7 @@ class EventQueue {
   EventList take_near_events();
   std::size_t rebuild(std::uint64_t now, unsigned width_bits, std::size_t buckets);
 
+  Event* blank_ = nullptr;  ///< the first unused place in `staged_`
   Entry* next_ = nullptr;
   Entry* fast_end_ = nullptr;  ///< `run_end_`, or `next_` while `overflow_` has events
   Entry* run_end_ = nullptr;
@@ -117,6 +118,9 @@ class EventQueue {
   Period period_;
   ChunkPool pool_;
   BucketSorter sorter_;
+  /// Pushes wait here and go to their buckets in batches. A store whose address depends on a
+  /// model's arithmetic would keep the CPU from starting on the next event.
+  std::array<Event, 64> staged_{};
   /// List i holds the times whose highest bit that differs from `limit_` is bit i - 1.
   std::array<EventList, 65> far_;
 };

@@ -66,22 +66,18 @@ class alignas(lockfree::kCacheSeparation) Partition {
   [[nodiscard]] Ticks now() const { return now_; }
 
   template <Message M>
-  void post(Ticks delay, EntityId sender, Port port, const M& message) {
-    if (is_ordinary(delay)) [[likely]] {
-      queue_.push(now_ + delay, sender, port, message);
-    } else if (ever_fires(delay)) {
-      immediate_.push().fill(now_, sender, port, message);
-      has_immediate_ = true;
-    }
-  }
-
-  template <Message M>
-  void post_to(std::uint32_t partition, Ticks delay, EntityId sender, Port port, const M& message) {
-    if (partition == number_) {
-      post(delay, sender, port, message);
-    } else if (is_ordinary(delay) || ever_fires(delay)) {
-      outboxes_[partition].events.emplace_back().fill(now_ + delay, sender, port, message);
-      earliest_sent_ = std::min(earliest_sent_, now_ + delay);
+  void post(std::uint32_t partition, Ticks delay, EntityId sender, Port port, const M& message) {
+    // A delay that is zero, negative or too long wraps to a time that is not in the future.
+    const Ticks time{static_cast<std::int64_t>(static_cast<std::uint64_t>(now_.count) +
+                                               static_cast<std::uint64_t>(delay.count))};
+    queue_.blank().fill(time, sender, port, message);
+    if (time <= now_ || time == Ticks::never()) [[unlikely]] {
+      post_unusual(delay);
+    } else if (partition == number_) [[likely]] {
+      queue_.push(time);
+    } else {
+      outboxes_[partition].events.emplace_back().fill(time, sender, port, message);
+      earliest_sent_ = std::min(earliest_sent_, time);
     }
   }
 
@@ -128,18 +124,15 @@ class alignas(lockfree::kCacheSeparation) Partition {
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
-  /// Whether a delay is positive and within the clock's reach, in one comparison.
-  [[nodiscard]] bool is_ordinary(Ticks delay) const {
-    return static_cast<std::uint64_t>(delay.count) - 1 <
-           static_cast<std::uint64_t>((Ticks::never() - now_).count - 1);
-  }
+  /// Posts the event in `queue_.blank()`, whose delay is zero, infinite or an error.
+  void post_unusual(Ticks delay);
   /// False for an infinite delay. A negative one, or one that overflows, is an error.
   [[nodiscard]] bool ever_fires(Ticks delay) const;
 
   const Event* pop_before(Ticks end);
   const Event* pop_immediate(Ticks end);
   bool discard_if_cancelled(const Event& event);
-  void prefetch_upcoming() const;
+  [[nodiscard]] const std::byte* upcoming_entity() const;
   [[nodiscard]] EntityId entity_at(Port port) const;
   [[nodiscard]] bool has_failed(EntityId entity) const;
   template <bool Cautious>

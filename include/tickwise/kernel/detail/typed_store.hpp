@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tickwise/kernel/context.hpp"
+#include "tickwise/kernel/detail/memory_block.hpp"
 #include "tickwise/kernel/detail/partition.hpp"
 
 namespace tickwise::detail {
@@ -21,25 +22,25 @@ class TypedStore final : public EntityStore {
   explicit TypedStore(std::shared_ptr<const Factory> factory) : factory_(std::move(factory)) {}
   TypedStore(const TypedStore&) = delete;
   TypedStore& operator=(const TypedStore&) = delete;
-  ~TypedStore() override { std::destroy_n(cells_.get(), built_); }
+  ~TypedStore() override { std::destroy_n(cells(), built_); }
 
   std::vector<Handler> allocate(const GroupLayout& group, std::uint32_t count) override {
-    cells_.reset(static_cast<Cell*>(::operator new(count * sizeof(Cell), kAlignment)));
+    memory_ = MemoryBlock(count * sizeof(Cell), alignof(Cell));
     return handlers(group, typename Entity::Inbox{});
   }
 
   void build_next(Partition& partition, const GroupLayout& group, EntityId id) override {
     Context<Entity> context(partition, group, id, built_);
-    ::new (static_cast<void*>(cells_.get() + built_)) Cell{id, (*factory_)(context)};
+    ::new (static_cast<void*>(cells() + built_)) Cell{id, (*factory_)(context)};
     ++built_;
   }
 
-  [[nodiscard]] EntityId id(std::uint32_t slot) const override { return cells_.get()[slot].id; }
-  [[nodiscard]] void* entity(std::uint32_t slot) override { return &cells_.get()[slot].entity; }
+  [[nodiscard]] EntityId id(std::uint32_t slot) const override { return cells()[slot].id; }
+  [[nodiscard]] void* entity(std::uint32_t slot) override { return &cells()[slot].entity; }
 
   [[nodiscard]] std::string waiting_for([[maybe_unused]] std::uint32_t slot) const override {
     if constexpr (requires(const Entity& entity) { entity.waiting_for(); }) {
-      return cells_.get()[slot].entity.waiting_for();
+      return cells()[slot].entity.waiting_for();
     } else {
       return {};
     }
@@ -51,10 +52,7 @@ class TypedStore final : public EntityStore {
     Entity entity;
   };
 
-  static constexpr std::align_val_t kAlignment{std::max(alignof(Cell), lockfree::kCacheSeparation)};
-  struct FreeCells {
-    void operator()(Cell* cells) const { ::operator delete(cells, kAlignment); }
-  };
+  [[nodiscard]] Cell* cells() const { return memory_.as<Cell>(); }
 
   template <Message M>
   static void deliver(Partition& partition, const Handler& handler, std::uint32_t slot,
@@ -67,14 +65,14 @@ class TypedStore final : public EntityStore {
   template <Message... Ms>
   std::vector<Handler> handlers(const GroupLayout& group, Messages<Ms...> /*inbox*/) {
     return {Handler{.call = &deliver<Ms>,
-                    .cells = reinterpret_cast<std::byte*>(cells_.get()),
+                    .cells = memory_.as<std::byte>(),
                     .group = &group,
                     .inbox = group.inbox(Messages<Ms...>::template kIndexOf<Ms>),
                     .cell_size = sizeof(Cell)}...};
   }
 
   std::shared_ptr<const Factory> factory_;
-  std::unique_ptr<Cell, FreeCells> cells_;
+  MemoryBlock memory_;
   std::uint32_t built_ = 0;
 };
 
