@@ -3,13 +3,14 @@
 As a script, it prints how closely the two agree.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-import binaries
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+import binaries
 from tickwise import net
 
 
@@ -20,7 +21,8 @@ class Experiment:
     transport: str = "newreno"
     buffer: int = 100  # packets
     ecn_threshold: int = 20  # packets
-    min_rto: float = 1e-3
+    min_rto: float = 5e-3
+    ns3_sack: bool = False
 
     def on_tickwise(self, until: float | None = None, threads: int = 1) -> net.Result:
         model = net.PacketModel(
@@ -51,63 +53,99 @@ class Experiment:
             buffer=self.buffer,
             ecn_threshold=self.ecn_threshold,
             min_rto=self.min_rto,
+            sack=int(self.ns3_sack),
             until=until,
             queue_samples=20_000 if watch else 0,
             **options,
         )
 
 
-def agreement(experiment: Experiment, bottleneck: tuple[str, str]) -> pd.DataFrame:
-    """Goodput, mean queue and completion times. The queue is averaged until our last flow ends."""
+def measure(experiment: Experiment, bottleneck: tuple[str, str]) -> pd.DataFrame:
+    """Goodput, mean queue and completion times, each until that simulator's last flow ends."""
     flows = experiment.flows
+
+    def figures(times: ArrayLike, queue: float) -> dict[str, float]:
+        return {
+            "goodput (Gb/s)": 8e-9
+            * flows["size"].sum()
+            / np.max(flows["start"].to_numpy() + times),
+            "mean queue (kB)": queue / 1e3,
+            "mean completion (ms)": 1e3 * float(np.asarray(times).mean()),
+            "longest completion (ms)": 1e3 * np.max(times),
+        }
+
     ours = experiment.on_tickwise()
+    our_queue = ours.links.set_index(["source", "destination"])["mean_queue"][bottleneck]
     theirs = experiment.on_ns3(until=100 * ours.duration)
     their_times = np.array([theirs[f"completion_time_{row}"] for row in range(len(flows))])
-    their_times[their_times < 0] = np.nan
-
-    def figures(times: pd.Series, queue: float) -> dict[str, float]:
-        return {
-            "goodput (Gb/s)": 8e-9 * flows["size"].sum() / (flows["start"] + times).max(),
-            "mean queue (kB)": queue / 1e3,
-            "mean completion time (ms)": 1e3 * times.mean(skipna=False),
-            "longest completion time (ms)": 1e3 * times.max(skipna=False),
-        }
-
-    our_queue = ours.links.set_index(["source", "destination"])["mean_queue"][bottleneck]
-    their_queue = experiment.on_ns3(until=ours.duration, watch=bottleneck)["mean_queue"]
-    table = pd.DataFrame(
+    if their_times.min() < 0:
+        raise RuntimeError("a flow did not finish in ns-3")
+    their_end = (flows["start"] + their_times).max()
+    their_queue = experiment.on_ns3(until=their_end, watch=bottleneck)["mean_queue"]
+    return pd.DataFrame(
         {
-            "tickwise": figures(ours.flows["completion_time"], our_queue),
-            "ns-3": figures(pd.Series(their_times), their_queue),
+            "tickwise": figures(ours.flows["completion_time"].to_numpy(), our_queue),
+            "ns-3": figures(their_times, their_queue),
         }
     )
-    return table.assign(ratio=table["tickwise"] / table["ns-3"])
 
 
-def dumbbell(transport: str, pairs: int = 4, size: int = 20_000_000) -> pd.DataFrame:
-    """Long flows that start a little apart, through a 10 Gb/s bottleneck."""
-    topology = net.dumbbell(
-        pairs, bandwidth="40Gbps", latency="10us", bottleneck_bandwidth="10Gbps"
+def agreement(
+    shape: str, senders: int, size: int, *, runs: int = 3, **settings: Any
+) -> pd.DataFrame:
+    """The mean figures of some runs through a 10 Gb/s bottleneck, with 10 us on every link.
+
+    Which packets a full queue drops is chaotic, so the runs differ in when, within 20 us, each
+    flow starts.
+    """
+    left = np.arange(senders)
+    if shape == "dumbbell":
+        topology = net.dumbbell(
+            senders, bandwidth="40Gbps", latency="10us", bottleneck_bandwidth="10Gbps"
+        )
+        ends, bottleneck = (left, left + senders), ("switch0", "switch1")
+    else:
+        topology = net.star(senders + 1, bandwidth="10Gbps", latency="10us")
+        ends, bottleneck = (left + 1, 0 * left), ("switch0", "host0")
+    tables = []
+    for run in range(runs):
+        start = np.random.default_rng(run).uniform(0, 20e-6, senders)
+        flows = pd.DataFrame(
+            {"source": ends[0], "destination": ends[1], "size": size, "start": start}
+        )
+        tables.append(measure(Experiment(topology, flows, **settings), bottleneck))
+    mean = pd.concat(tables).groupby(level=0, sort=False).mean()
+    return mean.assign(ratio=mean["tickwise"] / mean["ns-3"])
+
+
+CASES: dict[str, dict[str, Any]] = {
+    "dumbbell, 8 x 10 MB": {"shape": "dumbbell", "senders": 8, "size": 10_000_000},
+    "incast, 8 x 5 MB": {"shape": "incast", "senders": 8, "size": 5_000_000},
+}
+"""Where the two must agree."""
+
+HARSH_CASES: dict[str, dict[str, Any]] = {
+    f"{shape}, {senders} x {size / 1e6:g} MB, 1 ms RTO, ns-3 {'with' if sack else 'without'} SACK": {
+        "shape": shape,
+        "senders": senders,
+        "size": size,
+        "min_rto": 1e-3,
+        "ns3_sack": sack,
+    }
+    for shape, senders, size in (
+        ("dumbbell", 4, 20_000_000),
+        ("incast", 16, 1_000_000),
+        ("incast", 32, 500_000),
     )
-    left = np.arange(pairs)
-    flows = pd.DataFrame(
-        {"source": left, "destination": left + pairs, "size": size, "start": left * 377e-6}
-    )
-    return agreement(Experiment(topology, flows, transport), ("switch0", "switch1"))
-
-
-def incast(transport: str, senders: int = 16, size: int = 1_000_000) -> pd.DataFrame:
-    """All at once to one host on a 10 Gb/s switch. The first windows overflow its buffer."""
-    topology = net.star(senders + 1, bandwidth="10Gbps", latency="10us")
-    flows = net.incast_flows(topology, size=size)
-    return agreement(Experiment(topology, flows, transport), ("switch0", "host0"))
-
-
-def comparisons() -> Iterator[tuple[str, pd.DataFrame]]:
-    for scenario in (dumbbell, incast):
-        for transport in ("newreno", "dctcp"):
-            yield f"{scenario.__name__}, {transport}", scenario(transport)
-
+    for sack in (False, True)
+}
+"""Where timeouts and windows of one packet show the differences between the two TCPs."""
 
 if __name__ == "__main__":
-    print(pd.concat(dict(comparisons())).round(3).to_string())
+    for cases in (CASES, HARSH_CASES):
+        ratios = {
+            (name, transport): agreement(transport=transport, **case)["ratio"]
+            for name, case in cases.items()
+            for transport in ("newreno", "dctcp")
+        }
+        print("Tickwise over ns-3", pd.DataFrame(ratios).T.round(3).to_string(), sep="\n")

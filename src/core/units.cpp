@@ -114,6 +114,9 @@ Quantity parse_quantity(std::string_view text, std::string_view what) {
            text);
   }
   const std::string_view name = trimmed(body.substr(static_cast<std::size_t>(rest - body.data())));
+  if (name.starts_with(',')) {
+    refuse(R"({} "{:.60}" is ambiguous; write it with a decimal point and no commas)", what, text);
+  }
   const auto unit = find_unit(name);
   if (!unit) {
     refuse(R"({}: unknown unit "{:.60}" in "{:.60}"; units look like us, kB, KiB, Gbps and MB/s)",

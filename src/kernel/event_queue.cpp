@@ -61,7 +61,8 @@ void EventQueue::store(std::span<const Event> events) {
   for (const Event& event : events) {
     const std::uint64_t tick = tick_of(event);
     EventList& bucket = ring[(tick >> width_bits) & mask];
-    Event& place = tick < limit && bucket.has_room() ? bucket.append_in_room() : append_slowly(tick);
+    Event& place =
+        tick < limit && bucket.has_room() ? bucket.append_in_room() : append_slowly(tick);
     place = event;
     __builtin_prefetch(reinterpret_cast<const std::byte*>(&place) + 128, 1);
   }
@@ -93,7 +94,8 @@ void EventQueue::push_late() {
   auto carried = std::bit_cast<std::uintptr_t>(&event);
   for (Entry* entry = first; entry != end; ++entry) {
     const auto other = std::bit_cast<std::uintptr_t>(entry->event);
-    const std::uintptr_t swap = (carried ^ other) & (0 - std::uintptr_t{precedes(event, *entry->event)});
+    const std::uintptr_t swap =
+        (carried ^ other) & (0 - std::uintptr_t{precedes(event, *entry->event)});
     entry[-1].event = std::bit_cast<const Event*>(other ^ swap);
     carried ^= swap;
   }
@@ -248,7 +250,8 @@ void EventQueue::review(std::uint64_t now, bool force_rebuild) {
   }
   // Waiting for more events than were moved keeps the cost of rebuilding constant an event.
   const auto enough_buckets = static_cast<std::uint64_t>(16 * ideal);
-  period_ = {.start = now, .length = std::max({kMinPeriod, enough_buckets, 2 * std::uint64_t{moved}})};
+  period_ = {.start = now,
+             .length = std::max({kMinPeriod, enough_buckets, 2 * std::uint64_t{moved}})};
 }
 
 /// Empties the run, the heap and the ring into one list, in which equal keys keep their order.

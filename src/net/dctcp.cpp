@@ -34,7 +34,8 @@ void Dctcp::on_acknowledgement(const Acknowledgement& ack) {
 
 void Dctcp::on_loss(const Progress& progress) {
   if (progress.acknowledged < reduction_end_) {
-    reduce_to_half_of(window_before_reduction_);  // one reduction a window: this replaces the marks'
+    reduce_to_half_of(
+        window_before_reduction_);  // one reduction a window: this replaces the marks'
   } else {
     NewReno::on_loss(progress);
   }

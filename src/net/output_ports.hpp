@@ -11,9 +11,10 @@
 
 namespace tickwise::net {
 
-/// The sending ends of a node's links, each with a drop-tail queue that marks. They keep no packets:
-/// a FIFO knows when a packet will leave as soon as it arrives, so its next event is its next hop.
-/// A queue is the bytes not yet on the wire, and is measured by the time that they will take.
+/// The sending ends of a node's links, each with a drop-tail queue that marks. They keep no
+/// packets: a FIFO knows when a packet will leave as soon as it arrives, so its next event is its
+/// next hop. A queue is the bytes not yet on the wire, and is measured by the time that they will
+/// take.
 class OutputPorts {
  public:
   /// A host's ports never drop or mark.
@@ -34,7 +35,7 @@ class OutputPorts {
       packet.flags = verdict.flags;
     }
     port.serializer = serializer;
-    port.free_at = saturating_add(now, backlog);
+    port.free_at = packet.size == 0 ? port.free_at : saturating_add(now, backlog);
     port.bytes += packet.size;
     port.double_area += packet.size * static_cast<double>((wait + backlog).count);
     context.send(port.link, packet, std::max(backlog, not_before - now));

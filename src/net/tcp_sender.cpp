@@ -64,8 +64,7 @@ Packet TcpSender::next_packet(Ticks now) {
     restart_timer(now);
   }
   if (pacing_rate_.bits_per_second > 0) {
-    paced_until_ = saturating_add(
-        now, pacer_.time_for(packet.size, now == paced_until_));
+    paced_until_ = saturating_add(now, pacer_.time_for(packet.size, now == paced_until_));
   }
   return packet;
 }

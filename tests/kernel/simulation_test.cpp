@@ -102,15 +102,15 @@ TEST(Simulation, ADeadlockListsWhoWaitsForWhat) {
                                     "deadlock at 5ns:\n  probe[1] waits for a reply"));
 }
 
-    struct Spinner {
-      using Inbox = Messages<int>;
-      const std::atomic<bool>* released;
-      void receive(Context<Spinner>& context, int number) const {
-        if (!*released) {
-          context.schedule(number, Ticks{});
-        }
-      }
-    };
+struct Spinner {
+  using Inbox = Messages<int>;
+  const std::atomic<bool>* released;
+  void receive(Context<Spinner>& context, int number) const {
+    if (!*released) {
+      context.schedule(number, Ticks{});
+    }
+  }
+};
 
 TEST(Simulation, EvenAZeroDelayLoopPausesAndResumes) {
   for (const int threads : {1, 2}) {

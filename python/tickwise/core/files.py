@@ -21,6 +21,7 @@ FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 2**30
 _MAX_TITLE_LINES = 50
 _SEPARATORS = (",", ";", "\t", "|", " ")
+_DECIMAL_COMMA = re.compile(r"\b0,\d|\d,(?!\d{3}\b)\d")  # one that cannot separate thousands
 
 
 @dataclass(frozen=True)
@@ -68,26 +69,28 @@ def read_table(
     kept = [i for i in range(start + 1, len(file.lines)) if not file.lines[i].startswith("#")]
     rows = TextFile(file.name, [file.lines[i] for i in kept], [file.numbers[i] for i in kept])
     text = "\n".join(rows.lines)
+    decimal = "," if separator != "," and "," in text and _DECIMAL_COMMA.search(text) else "."
 
     def parse(as_text: list[int]) -> pd.DataFrame:
         # One column more than the header has, to catch rows that are too long.
         return pd.read_csv(
             io.StringIO(text),
             sep=r"\s+" if separator == " " else separator,
+            decimal=decimal,
             header=None,
             names=range(len(labels) + 1),
             dtype=dict.fromkeys(as_text, str),
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
 
     try:
         frame = parse([])
-        if re.search(r"\.\d{3}(?![\deE])", text):  # keep "2.000" as typed, for the caller to judge
-            frame = parse([i for i in frame if _is_whole_as_float(frame[i])])
+        doubtful = [i for i in range(len(labels)) if _is_whole_as_float(frame[i])]
+        if doubtful and re.search(re.escape(decimal) + r"000(?![\deE])", text):
+            frame = parse(doubtful)  # keeps "2.000" as typed, for the caller to judge
     except pd.errors.ParserError as error:
         found = re.search(r"in line (\d+)", str(error))
         if found is None:

@@ -84,7 +84,9 @@ class EventQueue {
     std::uint64_t length = 0;  ///< events until the next review
   };
 
-  [[nodiscard]] std::size_t staged_count() const { return static_cast<std::size_t>(blank_ - staged_.data()); }
+  [[nodiscard]] std::size_t staged_count() const {
+    return static_cast<std::size_t>(blank_ - staged_.data());
+  }
   void flush();
   void store(std::span<const Event> events);
   Event& append_slowly(std::uint64_t tick);
