@@ -125,7 +125,7 @@ CASES: dict[str, dict[str, Any]] = {
 """Where the two must agree."""
 
 HARSH_CASES: dict[str, dict[str, Any]] = {
-    f"{shape}, {senders} x {size / 1e6:g} MB, 1 ms RTO, ns-3 {'with' if sack else 'without'} SACK": {
+    f"{shape}, {senders} x {size / 1e6:g} MB, 1 ms RTO, ns-3's SACK {'on' if sack else 'off'}": {
         "shape": shape,
         "senders": senders,
         "size": size,

@@ -175,7 +175,7 @@ class Transfer {
     std::uint32_t destination = 0;
     input >> source >> destination >> size_ >> start_;
     fabric.route(source, destination);
-    fabric.route(destination, source);  // NOLINT(*-suspicious-call-argument): the way back
+    fabric.route(destination, source);
     listener_ = Socket::CreateSocket(fabric.node(destination), TcpSocketFactory::GetTypeId());
     listener_->Bind(InetSocketAddress(Ipv4Address::GetAny(), port));
     listener_->Listen();

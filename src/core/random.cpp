@@ -22,7 +22,7 @@ constexpr double constant_log(double x) {
   return (2 * z * series) - (halvings * std::numbers::ln2);
 }
 
-constexpr detail::Ziggurat build_ziggurat() {
+constexpr detail::Ziggurat build_ziggurat() noexcept {
   // Where the tail starts, and the area of a layer, for 256 layers (Marsaglia and Tsang, 2000).
   constexpr double kTail = 7.69711747013104972;
   constexpr double kArea = 0.0039496598225815571993;
@@ -60,6 +60,7 @@ RandomStream::RandomStream(Seed seed, std::string_view name, std::uint64_t index
   }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes a level deeper once in about 80 draws
 double RandomStream::exponential_edge(std::size_t layer, double x) {
   const auto& [width, height] = detail::kExponentialZiggurat;
   if (layer == 0) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -52,8 +51,6 @@ constexpr auto kUnitsWithPrefixes = std::to_array<Unit>({
     {"Hz", Dimension::frequency},
 });
 
-constexpr std::string_view kPrefixes = "kMGTP";
-
 struct DimensionText {
   std::string_view noun;
   std::string_view unit;
@@ -82,13 +79,11 @@ std::optional<Unit> find_unit(std::string_view name) {
     return plain;
   }
   // A prefix may be in either case, since nobody means millibytes. "b" and "B" differ.
-  const auto prefix = std::ranges::find_if(kPrefixes, [&](unsigned char letter) {
-    return std::tolower(letter) == std::tolower(static_cast<unsigned char>(name.front()));
-  });
+  const std::size_t prefix = std::string_view("kmgtpKMGTP").find(name.front());
   double scale = 1;
-  if (prefix != kPrefixes.end()) {
+  if (prefix != std::string_view::npos) {
     const bool binary = name.substr(1).starts_with('i');
-    scale = std::pow(binary ? 1024 : 1000, prefix - kPrefixes.begin() + 1);
+    scale = std::pow(binary ? 1024 : 1000, (prefix % 5) + 1);
     name.remove_prefix(binary ? 2 : 1);
   }
   auto unit = find_in(kUnitsWithPrefixes, name);
@@ -153,9 +148,10 @@ std::string to_string(Quantity quantity) {
       prefix = kSmall.substr(i, 1);
     }
   } else if (dimension != Dimension::none && dimension != Dimension::packets) {
-    for (std::size_t i = 0; i < kPrefixes.size() && std::abs(value) >= 1000; ++i) {
+    constexpr std::string_view kLarge = "kMGTP";
+    for (std::size_t i = 0; i < kLarge.size() && std::abs(value) >= 1000; ++i) {
       value /= 1000;
-      prefix = kPrefixes.substr(i, 1);
+      prefix = kLarge.substr(i, 1);
     }
   }
   return std::isfinite(value) ? fmt::format("{:.6g}{}{}", value, prefix, text_of(dimension).unit)

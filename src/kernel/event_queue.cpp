@@ -23,8 +23,6 @@ constexpr std::uint64_t kNone = std::numeric_limits<std::uint64_t>::max();
 
 using Entry = BucketSorter::Entry;
 
-std::uint64_t tick_of(const Event& event) { return static_cast<std::uint64_t>(event.time.count); }
-
 bool pops_later(const Entry& a, const Entry& b) {
   return precedes(*b.event, *a.event) || (!precedes(*a.event, *b.event) && b.key < a.key);
 }
@@ -59,7 +57,7 @@ void EventQueue::store(std::span<const Event> events) {
   const std::uint64_t mask = ring_mask_;
   const std::uint64_t width_bits = width_bits_;
   for (const Event& event : events) {
-    const std::uint64_t tick = tick_of(event);
+    const std::uint64_t tick = tick_of(event.time);
     EventList& bucket = ring[(tick >> width_bits) & mask];
     Event& place =
         tick < limit && bucket.has_room() ? bucket.append_in_room() : append_slowly(tick);
@@ -79,7 +77,7 @@ Event& EventQueue::append_slowly(std::uint64_t tick) {
 }
 
 void EventQueue::push_late() {
-  // Field by field, since one wide read of several recent writes would wait for them to retire.
+  // Not one copy: a wide read of the header's narrow, recent writes would stall.
   Event& event = due_.append(pool_);
   event.fill(blank_->time, blank_->sender, blank_->port, blank_->payload);
   ++period_.late;
@@ -119,13 +117,13 @@ void EventQueue::insert_late_slowly(const Event& event) {
   }
   if (period_.late > period_.length) {
     // Late events are freed with their bucket, so a bucket that keeps taking them is rebuilt.
-    review(tick_of(*peek()), due_.size() > size() + (2 * kMinPeriod));
+    review(tick_of(peek()->time), due_.size() > size() + (2 * kMinPeriod));
   }
 }
 
 const Event* EventQueue::first_before(Ticks end) {
   while (next_ == run_end_ && overflow_.empty()) {
-    if (stored_ + staged_count() == 0 || horizon_ >= static_cast<std::uint64_t>(end.count)) {
+    if (stored_ + staged_count() == 0 || horizon_ >= tick_of(end)) {
       return nullptr;
     }
     load_next_bucket();
@@ -194,7 +192,7 @@ std::uint64_t EventQueue::earliest_far_tick() const {
   std::uint64_t earliest = kNone;
   std::ranges::find_if_not(far_, &EventList::empty)->for_each_chunk([&](auto events) {
     for (const Event& event : events) {
-      earliest = std::min(earliest, tick_of(event));
+      earliest = std::min(earliest, tick_of(event.time));
     }
   });
   return earliest;
@@ -210,7 +208,8 @@ std::size_t EventQueue::move_limit(std::uint64_t limit) {
     std::exchange(list, {}).drain(pool_, [&](const Event& event) { stale.append(pool_) = event; });
   }
   const std::size_t moved = stale.size();
-  std::move(stale).drain(pool_, [&](const Event& event) { append_slowly(tick_of(event)) = event; });
+  std::move(stale).drain(pool_,
+                         [&](const Event& event) { append_slowly(tick_of(event.time)) = event; });
   return moved;
 }
 
@@ -295,7 +294,7 @@ void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
   if (first == nullptr) {
     return;
   }
-  rebuild(tick_of(*first), static_cast<unsigned>(width_bits_), ring_.size());
+  rebuild(tick_of(first->time), static_cast<unsigned>(width_bits_), ring_.size());
   std::ranges::fill(occupied_, 0);
   stored_ = 0;
   for (const std::span<EventList> lists : {std::span(ring_), std::span<EventList>(far_)}) {

@@ -98,6 +98,7 @@ class Placer {
   /// Returns the partition of each cluster, by its name.
   std::vector<std::uint32_t> place(const Layout& layout) && {
     std::vector<const GroupLayout*> groups;
+    groups.reserve(layout.groups.size());
     for (const GroupLayout& group : layout.groups) {
       groups.push_back(&group);
     }

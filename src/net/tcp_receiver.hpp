@@ -34,7 +34,8 @@ class TcpReceiver {
     ack.sent_at = data.sent_at;
     ack.sequence = static_cast<std::uint32_t>(expected_);
     ack.size = header;
-    ack.flags = Packet::kAcknowledgement | (data.flags & Packet::kMarked);
+    ack.flags = Packet::kAcknowledgement;
+    ack.flags |= data.has(Packet::kMarked) ? Packet::kMarked : 0U;
     return ack;
   }
 

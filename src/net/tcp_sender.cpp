@@ -17,7 +17,6 @@ constexpr double kLargestWindow = 0x1p30;
 TcpSender::TcpSender(const Channel& channel, const Fabric& fabric, const Timebase& timebase,
                      std::span<const LinkId> route, Ticks opened)
     : opened_(opened),
-      flags_(0),
       mtu_(static_cast<std::uint16_t>(fabric.options().mtu.count)),
       channel_(channel),
       control_(fabric.options().transport(
@@ -58,7 +57,7 @@ Packet TcpSender::next_packet(Ticks now) {
   packet.sequence = static_cast<std::uint32_t>(number);
   packet.message = message.id;
   packet.size = is_last ? message.last_packet_size : mtu_;
-  packet.flags = flags_ | (is_last ? Packet::kEndsMessage : 0);
+  packet.flags = flags_ | (is_last ? Packet::kEndsMessage : 0U);
 
   if (deadline_ == Ticks::never()) {
     restart_timer(now);

@@ -77,7 +77,7 @@ class TcpSender {
   bool must_repair_ = false;  ///< the first unacknowledged packet goes again, whatever the window
   bool had_partial_acknowledgement_ = false;
   bool closing_ = false;
-  std::uint8_t flags_;
+  std::uint8_t flags_ = 0;
   std::uint16_t mtu_;
   Channel channel_;
   /// Recovery ends, and another may start, when this much is acknowledged: the RFC's "recover".

@@ -55,7 +55,7 @@ class TreeBuilder {
   };
 
   TreeBuilder(std::int64_t hosts, std::int64_t other_cables) : hosts_(hosts) {
-    require_between(hosts, 1, kMaxHosts, "the number of hosts");
+    require_between(hosts_, 1, kMaxHosts, "the number of hosts");
     require_between(2 * (hosts + other_cables), 1, kMaxLinks, "the number of links");
     for (std::int64_t host = 0; host < hosts; ++host) {
       names_.push_back(fmt::format("host{}", host));

@@ -61,11 +61,11 @@ TEST(Network, TellsOfDeliveryAndThenOfAFreeBuffer) {
   Bench bench(star({}));
   bench.send({kForward, 960_B, 7});
   const Heard arrival = bench.heard(1, delivered).at(0);
-  EXPECT_EQ(arrival.time, Ticks{2 * (80'000 + 1'000'000)});
+  EXPECT_EQ(arrival.time, Ticks{2'160'000});
   EXPECT_EQ(arrival.notice.id, 7);
   EXPECT_EQ(arrival.notice.size, 960_B);
   EXPECT_EQ(arrival.notice.source, HostId{0});
-  EXPECT_EQ(bench.heard(0, released).at(0).time, arrival.time + Ticks{2 * (3'200 + 1'000'000)});
+  EXPECT_EQ(bench.heard(0, released).at(0).time, arrival.time + Ticks{2'006'400});
 }
 
 TEST(Network, AChannelKeepsOrderThroughDrops) {

@@ -35,7 +35,8 @@ def test_csv_keeps_other_columns_and_takes_a_start_unit(write):
 
 
 def test_a_connection_matrix(write):
-    text = "Nodes 4\nConnections 2\n0->1 id 1 start 0 size 1500\n2->0 size 2000000 id 2 start 2500000\n"
+    text = "Nodes 4\nConnections 2\n0->1 id 1 start 0 size 1500\n"
+    text += "2->0 size 2000000 id 2 start 2500000\n"
     flows = net.read_flows(write(text, "matrix.txt"), start_unit="ps")
     assert flows.pop("id").tolist() == [1, 2]
     pd.testing.assert_frame_equal(flows, FLOWS)

@@ -69,7 +69,7 @@ class RandomStream {
   }
 
   /// Exponential with mean 1.
-  double exponential() {
+  double exponential() {  // NOLINT(misc-no-recursion): see exponential_edge
     const auto& width = detail::kExponentialZiggurat.width;
     const std::uint64_t bits = (*this)();
     const std::size_t layer = bits % detail::Ziggurat::kLayers;

@@ -169,4 +169,8 @@ class Context : public EntityContext {
   }
 };
 
+/// Builds one entity. It may schedule and send the entity's first messages.
+template <class Entity>
+using Factory = std::function<Entity(Context<Entity>&)>;
+
 }  // namespace tickwise

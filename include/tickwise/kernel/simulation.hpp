@@ -72,10 +72,9 @@ class Simulation {
   /// Adds `count` entities under a unique name. `factory` builds each when the simulation starts.
   template <class Entity>
   Group<Entity> add(std::string name, std::uint64_t count,
-                    typename detail::TypedStore<Entity>::Factory factory,
-                    GroupOptions options = {}) {
+                    std::type_identity_t<Factory<Entity>> factory, GroupOptions options = {}) {
     using Store = detail::TypedStore<Entity>;
-    auto shared = std::make_shared<const typename Store::Factory>(std::move(factory));
+    auto shared = std::make_shared<const Factory<Entity>>(std::move(factory));
     return Group<Entity>(add_group(std::move(name), count, Entity::Inbox::kCount, options,
                                    [shared] { return std::make_unique<Store>(shared); }));
   }

@@ -98,7 +98,7 @@ def read_table(
         raise _too_many_values(rows, int(found[1]) - 1, len(labels)) from None
     if not isinstance(frame.index, pd.RangeIndex):
         raise _too_many_values(rows, 0, len(labels))
-    extra = frame.pop(len(labels)).notna().to_numpy()
+    frame, extra = frame.iloc[:, :-1], frame.iloc[:, -1].notna().to_numpy()
     if extra.any():
         raise _too_many_values(rows, int(extra.argmax()), len(labels))
     frame.columns = pd.Index(labels)

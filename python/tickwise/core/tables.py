@@ -90,7 +90,7 @@ def read_column(
     if len(missing):
         raise InputError(f"{place(missing[0])}: {name} is missing")
     if column.dtype.kind == "m":
-        column, unit = column / pd.Timedelta(seconds=1), "s"
+        column, unit = pd.Series(column.to_numpy() / np.timedelta64(1, "s")), None
 
     values = np.empty(len(column))
     rows = np.arange(len(column))
@@ -101,7 +101,7 @@ def read_column(
         rows = np.flatnonzero(~is_valid(values))
 
     known: dict[object, float] = {}
-    for row, cell in zip(rows, column.iloc[rows].tolist(), strict=True):
+    for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
         key = cell if isinstance(cell, str) else repr(cell)
         if key not in known:
             with located(place(row)):

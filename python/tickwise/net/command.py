@@ -7,11 +7,14 @@ import inspect
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from tickwise import net
 from tickwise.core.errors import InputError, located
 from tickwise.core.files import write_csv
+from tickwise.net.plots import Kind
+
+T = TypeVar("T")
 
 _TOPOLOGIES: dict[str, Callable[..., net.Topology]] = {
     "fat-tree": net.fat_tree,
@@ -103,7 +106,7 @@ def _given(options: argparse.Namespace, title: str) -> dict[str, Any]:
     return {name: values[name] for name in _OPTIONS[title] if values[name] is not None}
 
 
-def _call(function: Callable[..., Any], label: str, given: dict[str, Any], **known: object) -> Any:
+def _call(function: Callable[..., T], label: str, given: dict[str, Any], **known: object) -> T:
     """Call with the options given, and with whichever of `known` and the defaults it takes."""
     parameters = inspect.signature(function).parameters
     for name in given.keys() - parameters.keys():
@@ -118,16 +121,13 @@ def _call(function: Callable[..., Any], label: str, given: dict[str, Any], **kno
 def _topology(options: argparse.Namespace) -> net.Topology:
     given = _given(options, "topology")
     name = options.topology.lower().replace("_", "-")
-    topology: net.Topology
     if name in _TOPOLOGIES:
-        topology = _call(_TOPOLOGIES[name], name, given)
-    elif Path(options.topology).exists():
-        if "," in given.get("hosts", ""):
-            given["hosts"] = given["hosts"].split(",")
-        topology = _call(net.read_edges, "an edge list", given, path=options.topology)
-    else:
+        return _call(_TOPOLOGIES[name], name, given)
+    if not Path(options.topology).exists():
         raise InputError(f"{options.topology} is not a file, nor one of {', '.join(_TOPOLOGIES)}")
-    return topology
+    if "," in given.get("hosts", ""):
+        given["hosts"] = given["hosts"].split(",")
+    return _call(net.read_edges, "an edge list", given, path=options.topology)
 
 
 def _flows(options: argparse.Namespace, topology: net.Topology) -> Any:
@@ -173,7 +173,7 @@ def _save_plot(result: net.Result, path: str) -> None:
 
     count = 2 if result.queues is None else 3
     figure = Figure(figsize=(5.5 * count, 4.2), layout="constrained")
-    for kind, ax in zip(("slowdown", "links", "queues"), figure.subplots(1, count), strict=False):
+    for kind, ax in zip(get_args(Kind), figure.subplots(1, count), strict=False):
         result.plot(kind, ax=ax)
     figure.savefig(path, dpi=150)
 

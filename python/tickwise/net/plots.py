@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 
     from tickwise.net.result import Result
 
+Kind = Literal["slowdown", "links", "queues"]
+
 _MOST_LINES = 8
 
 
-def draw(result: Result, kind: str, ax: Axes | None) -> Axes:
+def draw(result: Result, kind: Kind, ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt
 
     kinds = {"slowdown": _slowdown, "links": _links, "queues": _queues}

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -76,9 +76,7 @@ class Result:
             labels = [f"up to {names[0]}", *between, f"over {names[-1]}"]
         return table.set_axis(pd.Index([labels[i] for i in table.index], name="size"))
 
-    def plot(
-        self, kind: Literal["slowdown", "links", "queues"] = "slowdown", *, ax: Axes | None = None
-    ) -> Axes:
+    def plot(self, kind: plots.Kind = "slowdown", *, ax: Axes | None = None) -> Axes:
         """Draw slowdown by flow size, the load on the links, or the longest traced queues."""
         return plots.draw(self, kind, ax)
 

@@ -19,6 +19,9 @@ inline constexpr unsigned kPortPageBits = 12;
 /// Set in place of a port when the event has an `Envelope`, whose index is in the other bits.
 inline constexpr Port kEnvelopeFlag = Port{1} << 31U;
 
+/// The time of an event is never negative, so the queue works on its bits.
+inline std::uint64_t tick_of(Ticks time) { return static_cast<std::uint64_t>(time.count); }
+
 struct Event {
   Ticks time;
   EntityId sender;
@@ -47,8 +50,7 @@ struct Event {
 /// order sent, so a stable queue needs no count.
 inline bool precedes(const Event& a, const Event& b) {
   // Adding the borrow of the senders' comparison compares both keys without a branch.
-  return static_cast<std::uint64_t>(a.time.count) <
-         static_cast<std::uint64_t>(b.time.count) + static_cast<std::uint64_t>(a.sender < b.sender);
+  return tick_of(a.time) < tick_of(b.time) + static_cast<std::uint64_t>(a.sender < b.sender);
 }
 
 }  // namespace tickwise::detail

@@ -32,7 +32,7 @@ class EventQueue {
 
   /// `time` is the event's, from zero to below `never`.
   void push(Ticks time) {
-    if (static_cast<std::uint64_t>(time.count) < horizon_) [[unlikely]] {
+    if (tick_of(time) < horizon_) [[unlikely]] {
       push_late();
     } else if (++blank_ == staged_.end()) [[unlikely]] {
       flush();

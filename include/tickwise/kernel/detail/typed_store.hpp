@@ -17,9 +17,8 @@ namespace tickwise::detail {
 template <class Entity>
 class TypedStore final : public EntityStore {
  public:
-  using Factory = std::function<Entity(Context<Entity>&)>;
-
-  explicit TypedStore(std::shared_ptr<const Factory> factory) : factory_(std::move(factory)) {}
+  explicit TypedStore(std::shared_ptr<const Factory<Entity>> factory)
+      : factory_(std::move(factory)) {}
   TypedStore(const TypedStore&) = delete;
   TypedStore& operator=(const TypedStore&) = delete;
   ~TypedStore() override { std::destroy_n(cells(), built_); }
@@ -71,7 +70,7 @@ class TypedStore final : public EntityStore {
                     .cell_size = sizeof(Cell)}...};
   }
 
-  std::shared_ptr<const Factory> factory_;
+  std::shared_ptr<const Factory<Entity>> factory_;
   MemoryBlock memory_;
   std::uint32_t built_ = 0;
 };
