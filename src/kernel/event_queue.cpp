@@ -6,6 +6,8 @@
 #include <limits>
 #include <utility>
 
+#include "tickwise/core/prefetch.hpp"
+
 namespace tickwise::detail {
 namespace {
 
@@ -62,7 +64,7 @@ void EventQueue::store(std::span<const Event> events) {
     Event& place =
         tick < limit && bucket.has_room() ? bucket.append_in_room() : append_slowly(tick);
     place = event;
-    __builtin_prefetch(reinterpret_cast<const std::byte*>(&place) + 128, 1);
+    prefetch(reinterpret_cast<const std::byte*>(&place) + 128);
   }
 }
 

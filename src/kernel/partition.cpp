@@ -4,12 +4,15 @@
 #include <utility>
 
 #include "core/require.hpp"
+#include "tickwise/core/prefetch.hpp"
 
 namespace tickwise::detail {
 namespace {
 
 /// Entities that fill more than this are unlikely to be in a core's own cache when needed.
 constexpr std::size_t kPrefetchAboveBytes = std::size_t{64} << 10U;
+/// Above this it also pays to call them ahead of time, for what they point to.
+constexpr std::size_t kFollowAboveBytes = std::size_t{256} << 10U;
 constexpr std::size_t kPurgeAboveCancelled = 1024;
 
 }  // namespace
@@ -22,7 +25,6 @@ Partition::Partition(const Layout& layout, std::uint32_t number)
       spare_outboxes_(layout.partition_count) {}
 
 void Partition::build() {
-  std::size_t bytes = 0;
   std::vector<EntityId> members;
   for (const GroupLayout& group : layout_.groups) {
     members.clear();
@@ -35,7 +37,9 @@ void Partition::build() {
     for (const Handler& handler :
          store.allocate(group, static_cast<std::uint32_t>(members.size()))) {
       handlers_.insert(handlers_.end(), group.ports_per_message >> kPortPageBits, handler);
-      bytes = std::max(bytes, members.size() * handler.cell_size);
+      const std::size_t bytes = members.size() * handler.cell_size;
+      prefetches_ = prefetches_ || bytes > kPrefetchAboveBytes;
+      follows_pointers_ = follows_pointers_ || (handler.prefetch != nullptr && bytes > kFollowAboveBytes);
     }
     for (const EntityId id : members) {
       try {
@@ -46,7 +50,6 @@ void Partition::build() {
       }
     }
   }
-  prefetches_ = bytes > kPrefetchAboveBytes;
 }
 
 bool Partition::ever_fires(Ticks delay) const {
@@ -157,13 +160,25 @@ inline const Event* Partition::pop_before(Ticks end) {
   return queue_.pop_before(end);
 }
 
-inline const std::byte* Partition::upcoming_entity() const {
-  const Event* const event = queue_.upcoming(8);
-  if (event == nullptr || (event->port & kEnvelopeFlag) != 0) {
-    return reinterpret_cast<const std::byte*>(this);
+/// The run is sorted, so it is known which entities are next. In a large model they come from
+/// memory in two steps: the entity, and a few events later whatever it points to.
+inline void Partition::prefetch_upcoming() const {
+  const auto is_direct = [](const Event* event) {
+    return event != nullptr && (event->port & kEnvelopeFlag) == 0;
+  };
+  if (const Event* const event = queue_.upcoming(12); is_direct(event)) {
+    const std::byte* const cell = handlers_[event->port >> kPortPageBits].cell(event->port);
+    prefetch(cell, 128);
+    if (follows_pointers_) {
+      prefetch(cell + 128, 192);
+    }
   }
-  const Handler& handler = handlers_[event->port >> kPortPageBits];
-  return handler.cells + (std::size_t{event->port - handler.inbox} * handler.cell_size);
+  if (const Event* const event = queue_.upcoming(6); follows_pointers_ && is_direct(event)) {
+    const Handler& handler = handlers_[event->port >> kPortPageBits];
+    if (handler.prefetch != nullptr) {
+handler.prefetch(handler.cell(event->port), *event);
+}
+  }
 }
 
 /// The event loop. After a failure it is `Cautious`: it finishes the tick without the entities that
@@ -187,9 +202,7 @@ void Partition::dispatch(Ticks end, std::uint64_t& budget) {
         break;
       }
       if (prefetches_) {
-        const std::byte* const entity = upcoming_entity();
-        __builtin_prefetch(entity);
-        __builtin_prefetch(entity + 64);
+        prefetch_upcoming();
       }
       port = event->port;
       if ((port & kEnvelopeFlag) == 0) [[likely]] {

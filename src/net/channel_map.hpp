@@ -31,6 +31,7 @@ class ChannelMap {
     values_.erase(channel);
   }
 
+  [[nodiscard]] const Value* recent() const { return recent_; }
   [[nodiscard]] const auto& all() const { return values_; }
 
  private:

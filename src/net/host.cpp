@@ -66,6 +66,16 @@ void Host::receive(Context<Host>& context, const Packet& packet) {
   }
 }
 
+void Host::prefetch_for(const Packet& packet) const {
+  ports_.prefetch_port(0);
+  if (!packet.has(Packet::kAcknowledgement)) {
+    prefetch(receivers_.recent(), 96);
+  } else if (connections_.recent() != nullptr) {
+    prefetch(connections_.recent(), sizeof(Connection));
+    prefetch(turns_.data());
+  }
+}
+
 void Host::on_data(Context<Host>& context, const Packet& data) {
   const Channel channel = data.channel();
   TcpReceiver* receiver = receivers_.find(channel);

@@ -54,6 +54,8 @@ class Host {
   void receive(Context<Host>& context, PacingOver event);
   void receive(Context<Host>& context, TimerDue event);
 
+  void prefetch_for(const Packet& packet) const;
+
   [[nodiscard]] const OutputPorts& ports() const { return ports_; }
   [[nodiscard]] Bytes progress(const Channel& channel);
   [[nodiscard]] Totals totals() const;

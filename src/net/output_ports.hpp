@@ -7,6 +7,7 @@
 #include "net/fabric.hpp"
 #include "net/packet.hpp"
 #include "net/serializer.hpp"
+#include "tickwise/core/prefetch.hpp"
 #include "tickwise/kernel/context.hpp"
 
 namespace tickwise::net {
@@ -40,6 +41,8 @@ class OutputPorts {
     port.double_area += packet.size * static_cast<double>((wait + backlog).count);
     context.send(port.link, packet, std::max(backlog, not_before - now));
   }
+
+  void prefetch_port(std::uint32_t number) const { prefetch(&ports_[number]); }
 
   [[nodiscard]] std::size_t size() const { return ports_.size(); }
   [[nodiscard]] Ticks free_at(std::uint32_t number) const { return ports_[number].free_at; }

@@ -20,15 +20,19 @@ class Switch {
 
   void receive(EntityContext& context, const Packet& packet) {
     arrivals_ += packet.has(Packet::kClose) ? 0U : 1U;
-    const auto port =
-        router_->next_port(node_, packet.destination, packet.channel().entropy(salt_));
-    ports_.enqueue(context, port, packet);
+    ports_.enqueue(context, port_for(packet), packet);
   }
+
+  void prefetch_for(const Packet& packet) const { ports_.prefetch_port(port_for(packet)); }
 
   [[nodiscard]] std::uint64_t arrivals() const { return arrivals_; }
   [[nodiscard]] const OutputPorts& ports() const { return ports_; }
 
  private:
+  [[nodiscard]] std::uint32_t port_for(const Packet& packet) const {
+    return router_->next_port(node_, packet.destination, packet.channel().entropy(salt_));
+  }
+
   NodeId node_;
   const Router* router_;
   std::uint64_t salt_;

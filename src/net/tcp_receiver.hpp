@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 
 #include "net/packet.hpp"
 #include "tickwise/core/fifo.hpp"
@@ -15,19 +16,17 @@ class TcpReceiver {
   /// Returns the acknowledgement.
   template <class Deliver>
   Packet receive(const Packet& data, std::uint16_t header, Deliver deliver) {
-    const Segment segment{data.message, static_cast<std::uint16_t>(data.size - header),
-                          data.has(Packet::kEndsMessage), true};
+    const auto payload = static_cast<std::uint16_t>(data.size - header);
     const std::int32_t ahead = data.ahead_of(expected_);
-    if (ahead == 0 && window_.empty()) [[likely]] {
-      accept(segment, deliver);
+    if (ahead == 0 && highest_ <= expected_) [[likely]] {
+      ++expected_;
+      progress_.count += payload;
+      if (data.has(Packet::kEndsMessage)) {
+        deliver(data.message, std::exchange(progress_, {}));
+      }
     } else if (ahead >= 0) {
-      while (std::ssize(window_.items()) <= ahead) {
-        window_.push();
-      }
-      window_.items()[static_cast<std::size_t>(ahead)] = segment;
-      while (!window_.empty() && window_.front().arrived) {
-        accept(window_.pop(), deliver);
-      }
+      hold(expected_ + static_cast<std::uint64_t>(ahead), data, payload);
+      release(deliver);
     }
 
     Packet ack = Packet::on(reversed(data.channel()));
@@ -35,7 +34,9 @@ class TcpReceiver {
     ack.sequence = static_cast<std::uint32_t>(expected_);
     ack.size = header;
     ack.flags = Packet::kAcknowledgement;
-    ack.flags |= data.has(Packet::kMarked) ? Packet::kMarked : 0U;
+    if (data.has(Packet::kMarked)) {
+      ack.flags |= Packet::kMarked;
+    }
     return ack;
   }
 
@@ -47,26 +48,48 @@ class TcpReceiver {
   void hold_until(Ticks time) { held_until_ = std::max(held_until_, time); }
 
  private:
-  struct Segment {
-    std::uint32_t message = 0;
-    std::uint16_t payload = 0;
-    bool ends_message = false;
-    bool arrived = false;
+  struct MessageEnd {
+    std::uint32_t id;
+    std::uint16_t payload;
   };
 
+  /// Notes a packet that came after a gap. All but the last of a message are full, so a bit will do.
+  void hold(std::uint64_t number, const Packet& data, std::uint16_t payload) {
+    const std::size_t word = (number / 64) - (expected_ / 64);
+    while (arrived_.items().size() <= word) {
+      arrived_.push();
+    }
+    arrived_.items()[word] |= std::uint64_t{1} << (number % 64);
+    highest_ = std::max(highest_, number + 1);
+    if (data.has(Packet::kEndsMessage)) {
+      ends_[number] = {data.message, payload};
+    } else {
+      full_payload_ = payload;
+    }
+  }
+
   template <class Deliver>
-  void accept(const Segment& segment, Deliver& deliver) {
-    ++expected_;
-    progress_.count += segment.payload;
-    if (segment.ends_message) {
-      deliver(segment.message, std::exchange(progress_, {}));
+  void release(Deliver& deliver) {
+    while (expected_ < highest_ && ((arrived_.front() >> (expected_ % 64)) & 1U) != 0) {
+      if (!ends_.empty() && ends_.begin()->first == expected_) {
+        const MessageEnd end = ends_.extract(ends_.begin()).mapped();
+        deliver(end.id, Bytes{std::exchange(progress_.count, 0) + end.payload});
+      } else {
+        progress_.count += full_payload_;
+      }
+      if (++expected_ % 64 == 0 || expected_ == highest_) {
+        arrived_.pop();
+      }
     }
   }
 
   std::uint64_t expected_ = 0;
+  std::uint64_t highest_ = 0;  ///< above `expected_` while there is a gap
   Bytes progress_;
   Ticks held_until_;
-  Fifo<Segment> window_;  ///< from `expected_` on, while there is a gap
+  std::uint16_t full_payload_ = 0;
+  Fifo<std::uint64_t> arrived_;  ///< a bit a packet, from the word that holds `expected_`
+  std::map<std::uint64_t, MessageEnd> ends_;
 };
 
 }  // namespace tickwise::net

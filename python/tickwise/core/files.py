@@ -6,7 +6,9 @@ import csv
 import io
 import os
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,22 +23,27 @@ FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 2**30
 _MAX_TITLE_LINES = 50
 _SEPARATORS = (",", ";", "\t", "|", " ")
+_FILLER = ' \t,;|"\xa0\x1a'
+_NO_DATA = re.compile(rf"\n(?:#[^\n]*|[{_FILLER}]*)(?![^\n])")  # a comment or an empty row
 _DECIMAL_COMMA = re.compile(r"\b0,\d|\d,(?!\d{3}\b)\d")  # one that cannot separate thousands
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """The lines of a file that hold anything, and their numbers."""
+    """Text from a file, starting at its line `first_number`."""
 
     name: str
-    lines: list[str]
-    numbers: list[int]
+    text: str
+    first_number: int = 1
 
-    def place(self, index: int) -> str:
-        return f"{self.name}, line {self.numbers[index]}"
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that hold anything, with their numbers."""
+        for number, line in enumerate(io.StringIO(self.text), self.first_number):
+            if line.strip(_FILLER + "\n"):
+                yield number, line.rstrip("\n")
 
-    def from_line(self, index: int) -> TextFile:
-        return TextFile(self.name, self.lines[index:], self.numbers[index:])
+    def place(self, number: int) -> str:
+        return f"{self.name}, line {number}"
 
 
 def read_text(path: FilePath) -> TextFile:
@@ -52,29 +59,35 @@ def read_text(path: FilePath) -> TextFile:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from None
     if too_large or len(text) > MAX_FILE_BYTES:
         raise InputError(f"{path}: it is larger than the limit of 1 GiB")
-    lines = text.split("\n")
-    numbers = [number for number, line in enumerate(lines, 1) if line.strip(' \t,;|"\xa0\x1a')]
-    if not numbers:
+    if not text.strip():
         raise InputError(f"{path}: it is empty")
-    return TextFile(str(path), [lines[number - 1] for number in numbers], numbers)
+    return TextFile(str(path), text)
 
 
 def read_table(
     file: TextFile, aliases: Aliases, required: tuple[str, ...]
-) -> tuple[pd.DataFrame, TextFile]:
-    """The table under the first line that has the required headings, and the lines of its rows."""
+) -> tuple[pd.DataFrame, Callable[[int], str]]:
+    """The table under the first line with the required headings, and a function to name a row."""
     import pandas as pd
 
-    start, separator, labels = _find_header(file, aliases, required)
-    kept = [i for i in range(start + 1, len(file.lines)) if not file.lines[i].startswith("#")]
-    rows = TextFile(file.name, [file.lines[i] for i in kept], [file.numbers[i] for i in kept])
-    text = "\n".join(rows.lines)
+    header_number, separator, labels = _find_header(file, aliases, required)
+    below = "".join(file.text.split("\n", header_number)[header_number:])
+    text = _NO_DATA.sub("", "\n" + below)[1:]
+
+    def place(row: int) -> str:
+        lines = TextFile(file.name, below, header_number + 1).lines()
+        numbers = (number for number, line in lines if not line.startswith("#"))
+        return file.place(next(islice(numbers, row, None), header_number))
+
+    def too_many_values(row: int) -> InputError:
+        return InputError(f"{place(row)}: it has more values than the {len(labels)} headings")
+
     decimal = "," if separator != "," and "," in text and _DECIMAL_COMMA.search(text) else "."
 
     def parse(as_text: list[int]) -> pd.DataFrame:
         # One column more than the header has, to catch rows that are too long.
         return pd.read_csv(
-            io.StringIO(text),
+            io.BytesIO(text.encode()),
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal,
             header=None,
@@ -95,38 +108,34 @@ def read_table(
         found = re.search(r"in line (\d+)", str(error))
         if found is None:
             raise InputError(f"{file.name}: a quotation mark is never closed") from None
-        raise _too_many_values(rows, int(found[1]) - 1, len(labels)) from None
+        raise too_many_values(int(found[1]) - 1) from None
     if not isinstance(frame.index, pd.RangeIndex):
-        raise _too_many_values(rows, 0, len(labels))
+        raise too_many_values(0)
     frame, extra = frame.iloc[:, :-1], frame.iloc[:, -1].notna().to_numpy()
     if extra.any():
-        raise _too_many_values(rows, int(extra.argmax()), len(labels))
+        raise too_many_values(int(extra.argmax()))
     frame.columns = pd.Index(labels)
-    return frame.loc[:, frame.columns != ""], rows
+    return frame.loc[:, frame.columns != ""], place
 
 
 def _is_whole_as_float(column: pd.Series[float]) -> bool:
     return column.dtype.kind == "f" and bool((column % 1 == 0).all())
 
 
-def _too_many_values(rows: TextFile, row: int, columns: int) -> InputError:
-    return InputError(f"{rows.place(row)}: it has more values than the {columns} headings")
-
-
 def _find_header(
     file: TextFile, aliases: Aliases, required: tuple[str, ...]
 ) -> tuple[int, str, list[str]]:
     best: dict[str, Heading] = {}
-    for index, line in enumerate(file.lines[:_MAX_TITLE_LINES]):
+    for number, line in islice(file.lines(), _MAX_TITLE_LINES):
         for separator in _SEPARATORS:
             fields = csv.reader(
                 [line[:10_000].lstrip("#").strip(" ")], delimiter=separator, skipinitialspace=True
             )
             labels = [label.strip() for label in next(fields, [])]
-            with located(file.place(index)):
+            with located(file.place(number)):
                 found = find_headings(labels, aliases)
             if all(name in found for name in required):
-                return index, separator, labels
+                return number, separator, labels
             best = max(best, found, key=len)
     lacking = ", ".join(name for name in required if name not in best)
     raise InputError(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tickwise._native import Dimension
 from tickwise.core.arguments import quantity
-from tickwise.core.errors import InputError, located
+from tickwise.core.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,9 +104,11 @@ def read_column(
     for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
         key = cell if isinstance(cell, str) else repr(cell)
         if key not in known:
-            with located(place(row)):
-                is_bare = quantity(cell, name).dimension is Dimension.none
-                known[key] = convert(f"{cell}{unit}" if unit and is_bare else cell, name)
+            try:
+                is_bare = unit and quantity(cell, name).dimension is Dimension.none
+                known[key] = convert(f"{cell}{unit}" if is_bare else cell, name)
+            except InputError as error:
+                raise InputError(f"{place(row)}: {error}") from None
         values[row] = known[key]
     return values
 

@@ -54,9 +54,9 @@ def read_edges(
     latency: Quantity = LATENCY,
 ) -> Topology:
     """`from_edges` for a CSV file."""
-    table, lines = read_table(read_text(path), _COLUMNS, tuple(ENDS))
-    edges = _checked(_rows_of(table), bandwidth, latency, lines.place)
-    with located(lines.name):
+    table, place = read_table(read_text(path), _COLUMNS, tuple(ENDS))
+    edges = _checked(_rows_of(table), bandwidth, latency, place)
+    with located(str(path)):
         return _build(edges, hosts)
 
 
@@ -94,13 +94,15 @@ def _checked(
     usual_rate, usual_delay = bits_per_second(bandwidth, "bandwidth"), seconds(latency, "latency")
     checked = []
     for row, edge in enumerate(edges):
-        with located(place(row)):
+        try:
             if isinstance(edge, str) or not hasattr(edge, "__len__") or not 2 <= len(edge) <= 4:
                 raise InputError(f"it must be (a, b, [bandwidth, [latency]]), got {edge!r:.60}")
             a, b, rate, delay = (*edge, None, None)[:4]
             rate = usual_rate if rate is None else bits_per_second(rate, "bandwidth")
             delay = usual_delay if delay is None else seconds(delay, "latency")
             checked.append((_name(a), _name(b), rate, delay))
+        except InputError as error:
+            raise InputError(f"{place(row)}: {error}") from None
     return tuple(checked)
 
 

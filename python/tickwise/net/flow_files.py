@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from tickwise.core.arguments import number, seconds, whole
-from tickwise.core.errors import InputError, located
+from tickwise.core.arguments import seconds, whole
+from tickwise.core.errors import InputError
 from tickwise.core.files import FilePath, TextFile, read_table, read_text
 from tickwise.net.flow_table import COLUMNS, REQUIRED, flow_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONNECTION = re.compile(r"\s*(\d+)\s*->\s*(\d+)(.*)")
-_COUNTS = ("nodes", "connections", "triggers", "failures")
+_STARTS_AS_MATRIX = re.compile(r"\s*(nodes|connections)[ \t]+\d+\s*\n", re.IGNORECASE)
+_CONNECTION = re.compile(r"\s*(\d{1,9})\s*->\s*(\d{1,9})\b(.*)")
 
 
 def read_flows(path: FilePath, *, start_unit: str | None = None) -> pd.DataFrame:
@@ -26,56 +28,66 @@ def read_flows(path: FilePath, *, start_unit: str | None = None) -> pd.DataFrame
     if start_unit is not None:
         seconds(f"1 {start_unit}", "start_unit")
     file = read_text(path)
-    is_matrix = re.match(r"\s*(nodes|connections)\s+\d+\s*$", file.lines[0], re.IGNORECASE)
-    if is_matrix or file.name.lower().endswith(".cm"):
-        table, rows = _read_matrix(file, start_unit)
+    if _STARTS_AS_MATRIX.match(file.text) or file.name.lower().endswith(".cm"):
+        table, place = _read_matrix(file, start_unit)
     else:
-        table, rows = read_table(file, COLUMNS, REQUIRED)
-    return flow_table(table, name=file.name, place=rows.place, start_unit=start_unit)
+        table, place = read_table(file, COLUMNS, REQUIRED)
+    return flow_table(table, name=file.name, place=place, start_unit=start_unit)
 
 
-def _read_matrix(file: TextFile, start_unit: str | None) -> tuple[pd.DataFrame, TextFile]:
+def _read_matrix(
+    file: TextFile, start_unit: str | None
+) -> tuple[pd.DataFrame, Callable[[int], str]]:
     import pandas as pd
 
     counts: dict[str, int] = {}
     flows = []
-    rows = TextFile(file.name, [], [])
-    for index, line in enumerate(file.lines):
+    numbers = []
+    for line_number, line in file.lines():
         text = line.partition("#")[0].lower()
-        words = text.split()
-        with located(file.place(index)):
+        try:
             if connection := _CONNECTION.match(text):
                 flows.append(_read_connection(connection, counts.get("nodes"), start_unit))
-                rows.numbers.append(file.numbers[index])
-            elif len(words) == 2 and words[0] in _COUNTS:
-                counts[words[0]] = whole(words[1], words[0])
-                if words[0] in ("triggers", "failures") and counts[words[0]]:
-                    raise InputError(f"{words[0]} are not modelled")
-            elif words and words[0] in ("trigger", "failure"):
-                raise InputError(f"{words[0]}s are not modelled")
-            elif words:
-                raise InputError(f'expected a line like "0->1 start 0 size 1000", got "{line:.60}"')
+                numbers.append(line_number)
+            elif text.strip():
+                counts.update([_read_count(text)])
+        except InputError as error:
+            raise InputError(f"{file.place(line_number)}: {error}") from None
     if counts.get("connections", len(flows)) != len(flows):
         raise InputError(
             f"{file.name}: it announces {counts['connections']} connections but has {len(flows)}"
         )
-    return pd.DataFrame(flows, columns=None if flows else list(COLUMNS)), rows
+    table = pd.DataFrame(flows, columns=None if flows else list(COLUMNS))
+    return table, lambda row: file.place(numbers[row])
+
+
+def _read_count(text: str) -> tuple[str, int]:
+    name, *values = text.split()
+    if name in ("trigger", "triggers", "failure", "failures"):
+        if values != ["0"]:
+            raise InputError(f"{name.rstrip('s')}s are not modelled")
+    elif name not in ("nodes", "connections") or len(values) != 1:
+        raise InputError(f'expected a line like "0->1 start 0 size 1000", got "{text:.60}"')
+    return name, whole(values[0], name)
 
 
 def _read_connection(
     connection: re.Match[str], nodes: int | None, start_unit: str | None
 ) -> dict[str, float]:
-    source, destination = whole(connection[1], "source"), whole(connection[2], "destination")
+    source, destination = int(connection[1]), int(connection[2])
     if nodes is not None and max(source, destination) >= nodes:
         raise InputError(f"node {max(source, destination)} is not among the {nodes} announced")
     flow: dict[str, float] = {"source": source, "destination": destination}
     words = connection[3].split()
-    for field, value in zip(words[::2], [*words[1::2], ""], strict=False):
+    for field, value in zip_longest(words[::2], words[1::2], fillvalue=""):
         if field not in ("id", "start", "size"):
             raise InputError(f'the field "{field:.40}" is not modelled')
         if field in flow:
             raise InputError(f"{field} is given twice")
-        flow[field] = whole(value, field) if field == "id" else number(value, field)
+        try:
+            flow[field] = int(value) if field == "id" else float(value)
+        except ValueError:
+            raise InputError(f'{field} must be a number, got "{value:.40}"') from None
     for field in ("start", "size"):
         if field not in flow:
             raise InputError(f"{field} is missing")

@@ -27,13 +27,13 @@ def read_size_cdf(path: FilePath) -> Distribution:
     shares: list[float] = []
     unit = ""
     place = file.name
-    for index, line in enumerate(file.lines):
+    for line_number, line in file.lines():
         text = line.partition("#")[0].replace('"', "").strip().strip(",;")
         if not sizes and not re.match(r"[-+]?\.?\d", text):  # a title or a header
             found = re.search(r"(?<![a-z])[kmg]i?b(?![a-z])", line, re.IGNORECASE)
             unit = found[0].upper().replace("I", "i") if found else ""
         elif text:
-            place = file.place(index)
+            place = file.place(line_number)
             with located(place):
                 size, share = _read_point(text, unit)
                 _require_rising(size, sizes, "size")

@@ -24,11 +24,16 @@ class Partition;
 struct Handler {
   using Call = void (*)(Partition&, const Handler&, std::uint32_t slot, const Event&);
 
+  using Prefetch = void (*)(const std::byte* cell, const Event&);
+
   Call call = nullptr;
+  Prefetch prefetch = nullptr;
   std::byte* cells = nullptr;  ///< the group's entities in this partition
   const GroupLayout* group = nullptr;
   Port inbox = 0;
   std::uint32_t cell_size = 0;
+
+  [[nodiscard]] const std::byte* cell(Port port) const { return cells + (std::size_t{port - inbox} * cell_size); }
 };
 
 /// The members of one group that live in one partition, side by side in memory.
@@ -132,7 +137,7 @@ class alignas(lockfree::kCacheSeparation) Partition {
   const Event* pop_before(Ticks end);
   const Event* pop_immediate(Ticks end);
   bool discard_if_cancelled(const Event& event);
-  [[nodiscard]] const std::byte* upcoming_entity() const;
+  void prefetch_upcoming() const;
   [[nodiscard]] EntityId entity_at(Port port) const;
   [[nodiscard]] bool has_failed(EntityId entity) const;
   template <bool Cautious>
@@ -142,6 +147,7 @@ class alignas(lockfree::kCacheSeparation) Partition {
   Ticks stop_time_ = Ticks::never();
   bool has_immediate_ = false;  ///< true whenever either FIFO has an event
   bool prefetches_ = false;
+  bool follows_pointers_ = false;
   std::uint32_t number_;
   const Layout& layout_;
   std::vector<Handler> handlers_;  ///< by page of ports

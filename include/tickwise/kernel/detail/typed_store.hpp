@@ -61,9 +61,20 @@ class TypedStore final : public EntityStore {
     cell.entity.receive(context, event.message<M>());
   }
 
+  template <Message M>
+  static Handler::Prefetch prefetcher() {
+    if constexpr (requires(const Entity& entity, M message) { entity.prefetch_for(message); }) {
+      return [](const std::byte* cell, const Event& event) {
+        reinterpret_cast<const Cell*>(cell)->entity.prefetch_for(event.message<M>());
+      };
+    } else {
+      return nullptr;
+    }
+  }
+
   template <Message... Ms>
   std::vector<Handler> handlers(const GroupLayout& group, Messages<Ms...> /*inbox*/) {
-    return {Handler{.call = &deliver<Ms>,
+    return {Handler{.call = &deliver<Ms>, .prefetch = prefetcher<Ms>(),
                     .cells = memory_.as<std::byte>(),
                     .group = &group,
                     .inbox = group.inbox(Messages<Ms...>::template kIndexOf<Ms>),
