@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.run(options)
     except (tickwise.Error, OSError) as error:
-        print(f"tickwise {options.command}: {error}", file=sys.stderr)
+        print(f"tickwise {options.command}: {error}".replace("\n", " "), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -81,6 +81,7 @@ def test_a_bad_flow_file_names_the_place_and_the_cause(write, text, message):
         "0 0\r\n1000 0.5\r\n\r\n5000 1\r\n",
         "Sizes\nbytes,cdf\n0,0%\n1000,50%\n5000,100%",
         "size (kB);share\n0;0\n1;0,5\n5;1\n",
+        "CDF (%),note,Size (kB)\n0,,0\n50,half,1\n100,,5\n",
         "0\t0 # least\n1 kB\t0.5\n5kB\t1.0\n",
     ],
 )
@@ -96,6 +97,7 @@ def test_a_size_cdf_is_joined_by_straight_lines(write, text):
         ("10 0.5\n5 1\n", "line 2: the size must be finite and at least 10"),
         ("5 0.7\n9 0.5\n10 1\n", "line 2: the cumulative probability"),
         ("6 1 0\n13 1 1\n", "line 1: expected a size and a cumulative probability"),
+        ("length (packets) share\n1 1\n", "line 2: size must be a size"),
         ("0 0\n10.000 1\n", "line 2: .* ambiguous"),
     ],
 )

@@ -55,6 +55,7 @@ def test_lists_tables_and_files_give_the_same_topology(write):
         (lambda: net.star(hosts=10**9), "hosts must be from 1 to"),
         (lambda: net.leaf_spine(leaves=10**6, spines=10**6, hosts_per_leaf=1), "number of links"),
         (lambda: net.from_edges([(0, 1), (2,)]), "edge 1: it must be"),
+        (lambda: net.from_edges({"src": [0], "dst": [1], "Link speed": [1]}), "name it"),
         (lambda: net.from_edges([(0, 1, 0)]), "edge 0: bandwidth must be positive"),
         (lambda: net.from_edges([(0, 1), (1, 2), (2, 0)]), "hosts="),
         (lambda: net.from_edges([(0, 1)], hosts=[0, 7]), 'host "7" is on no edge'),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import functools
 import io
 import os
 import re
@@ -23,9 +24,14 @@ FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 2**30
 _MAX_TITLE_LINES = 50
 _SEPARATORS = (",", ";", "\t", "|", " ")
+_LINE = re.compile("^.*", re.MULTILINE)
 _FILLER = ' \t,;|"\xa0\x1a'
 _NO_DATA = re.compile(rf"\n(?:#[^\n]*|[{_FILLER}]*)(?![^\n])")  # a comment or an empty row
 _DECIMAL_COMMA = re.compile(r"\b0,\d|\d,(?!\d{3}\b)\d")  # one that cannot separate thousands
+
+
+class NoHeaderError(InputError):
+    """No line of a file has the headings that were looked for."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,9 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that hold anything, with their numbers."""
-        for number, line in enumerate(io.StringIO(self.text), self.first_number):
-            if line.strip(_FILLER + "\n"):
-                yield number, line.rstrip("\n")
+        for number, line in enumerate(_LINE.finditer(self.text), self.first_number):
+            if line[0].strip(_FILLER):
+                yield number, line[0]
 
     def place(self, number: int) -> str:
         return f"{self.name}, line {number}"
@@ -74,10 +80,13 @@ def read_table(
     below = "".join(file.text.split("\n", header_number)[header_number:])
     text = _NO_DATA.sub("", "\n" + below)[1:]
 
-    def place(row: int) -> str:
+    @functools.cache
+    def row_numbers() -> list[int]:
         lines = TextFile(file.name, below, header_number + 1).lines()
-        numbers = (number for number, line in lines if not line.startswith("#"))
-        return file.place(next(islice(numbers, row, None), header_number))
+        return [number for number, line in lines if not line.startswith("#")] or [header_number]
+
+    def place(row: int) -> str:
+        return file.place(row_numbers()[min(row, len(row_numbers()) - 1)])
 
     def too_many_values(row: int) -> InputError:
         return InputError(f"{place(row)}: it has more values than the {len(labels)} headings")
@@ -138,7 +147,7 @@ def _find_header(
                 return number, separator, labels
             best = max(best, found, key=len)
     lacking = ", ".join(name for name in required if name not in best)
-    raise InputError(
+    raise NoHeaderError(
         f"{file.name}: no header line has the columns {', '.join(required)}"
         + (f"; the nearest lacks {lacking}" if best else "")
     )

@@ -49,7 +49,7 @@ def find_headings(labels: Iterable[object], aliases: Aliases) -> dict[str, Headi
     """Match headings such as "Src", "start_us" or "Size (kB)" to our names."""
     found: dict[str, Heading] = {}
     for label in labels:
-        words = re.findall(r"[^\s_()\[\]#-]+", str(label))
+        words = re.findall(r"[^\s_()\[\]#%-]+", str(label))
         for name, spellings in aliases.items():
             if "".join(words).lower() in spellings:
                 heading = Heading(label, None)
@@ -61,6 +61,22 @@ def find_headings(labels: Iterable[object], aliases: Aliases) -> dict[str, Headi
                 raise InputError(f'columns "{found[name].label}" and "{label}" both mean {name}')
             found[name] = heading
     return found
+
+
+def refuse_near_misses(
+    labels: Iterable[object], found: Mapping[str, Heading], hints: Mapping[str, str]
+) -> None:
+    """Refuse to use a default for an optional column if some heading matches its hint."""
+    for label in set(labels) - {heading.label for heading in found.values()}:
+        for name in hints.keys() - found.keys():
+            if re.search(hints[name], str(label), re.IGNORECASE):
+                raise InputError(f'if column "{label}" holds the {name}, name it "{name}"')
+
+
+def with_unit(cell: object, unit: str | None) -> str:
+    """The cell as text, with `unit` if it has none of its own."""
+    text = str(cell).strip()
+    return text + unit if unit and (text[-1:].isdigit() or text.endswith(".")) else text
 
 
 def _as_unit(word: str) -> str | None:
@@ -105,8 +121,7 @@ def read_column(
         key = cell if isinstance(cell, str) else repr(cell)
         if key not in known:
             try:
-                is_bare = unit and quantity(cell, name).dimension is Dimension.none
-                known[key] = convert(f"{cell}{unit}" if is_bare else cell, name)
+                known[key] = convert(with_unit(cell, unit) if unit else cell, name)
             except InputError as error:
                 raise InputError(f"{place(row)}: {error}") from None
         values[row] = known[key]

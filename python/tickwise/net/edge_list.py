@@ -10,7 +10,7 @@ from tickwise import _native
 from tickwise.core.arguments import Quantity, bits_per_second, seconds, whole
 from tickwise.core.errors import InputError, located
 from tickwise.core.files import FilePath, read_table, read_text
-from tickwise.core.tables import as_frame, find_headings
+from tickwise.core.tables import as_frame, find_headings, refuse_near_misses, with_unit
 from tickwise.net.flow_table import ENDS
 from tickwise.net.topology import BANDWIDTH, LATENCY, Topology
 
@@ -55,7 +55,9 @@ def read_edges(
 ) -> Topology:
     """`from_edges` for a CSV file."""
     table, place = read_table(read_text(path), _COLUMNS, tuple(ENDS))
-    edges = _checked(_rows_of(table), bandwidth, latency, place)
+    with located(str(path)):
+        rows = _rows_of(table)
+    edges = _checked(rows, bandwidth, latency, place)
     with located(str(path)):
         return _build(edges, hosts)
 
@@ -65,13 +67,15 @@ def _rows_of(table: object) -> Iterable[Sequence[object]]:
     headings = find_headings(frame.columns, _COLUMNS)
     if any(name not in headings for name in ENDS):
         raise InputError("a table of edges needs the columns source and destination")
+    hints = {"bandwidth": "band|speed|rate|capac|bps", "latency": "laten|delay"}
+    refuse_near_misses(frame.columns, headings, hints)
 
     def cells(name: str) -> list[object]:
         if name not in headings:
             return [None] * len(frame)
         column, unit = frame[headings[name].label], headings[name].unit
         return [
-            None if absent else f"{cell}{unit}" if unit and str(cell)[-1].isdigit() else cell
+            None if absent else with_unit(cell, unit) if unit else cell
             for cell, absent in zip(column.tolist(), column.isna(), strict=True)
         ]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tickwise.core.arguments import byte_count, seconds, whole
 from tickwise.core.errors import InputError, located
-from tickwise.core.tables import as_frame, find_headings, read_column
+from tickwise.core.tables import as_frame, find_headings, read_column, refuse_near_misses
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,9 +36,13 @@ def _start(value: object, what: str) -> float:
     return start
 
 
-def _size(value: object, what: str) -> int:
+def refuse_thousands(value: object, what: str) -> None:
     if isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*B?", value):
         raise InputError(f'{what} "{value}" is ambiguous; write it without a thousands separator')
+
+
+def _size(value: object, what: str) -> int:
+    refuse_thousands(value, what)
     return byte_count(value, what)
 
 
@@ -71,9 +75,7 @@ def flow_table(
         for column in REQUIRED:
             if column not in headings:
                 raise InputError(f"there is no {column} column among {list(frame.columns)!s:.200}")
-        for label in () if "start" in headings else others.columns:
-            if re.search(r"start|time|arriv|begin|^ts?$", str(label), re.IGNORECASE):
-                raise InputError(f'if column "{label}" holds start times, name it "start"')
+        refuse_near_misses(frame.columns, headings, {"start": "start|time|arriv|begin|^ts?$"})
 
     columns = {}
     for column, heading in headings.items():
