@@ -38,10 +38,13 @@ def two_threads(binary: str, figure: str, **options: object) -> tuple[float, flo
     return two, one
 
 
-def packet_hops(size: str) -> tuple[float, float]:
-    """Ours includes building the model and the tables. That of ns-3 is its event loop alone."""
+def packet_hops() -> tuple[float, float]:
+    """Ours includes building the model and the tables. That of ns-3 is its event loop alone.
+
+    The flows are short because ns-3 slows down in long loss recoveries.
+    """
     topology = net.fat_tree(k=8, bandwidth="10Gbps", latency="1us")
-    experiment = Experiment(topology, net.permutation_flows(topology, size=size))
+    experiment = Experiment(topology, net.permutation_flows(topology, size="500kB"))
     started = time.perf_counter()
     result = experiment.on_tickwise()
     ours = result.counters["packet_hops"] / (time.perf_counter() - started)
@@ -56,7 +59,7 @@ def contests() -> Iterator[tuple[str, str, Sample]]:
     for pending, steps in holds:
         work = f"hold, {steps}, {pending:,} pending"
         yield work, "std::priority_queue", partial(hold, pending, steps)
-    yield "packets, 128 hosts, from Python", "ns-3", partial(packet_hops, "2MB")
+    yield "packets, 128 hosts, from Python", "ns-3", packet_hops
     if (os.cpu_count() or 1) > 1:
         for entities, end in ((1_024, 4_000), (100_000, 100)):
             phold = partial(

@@ -283,6 +283,6 @@ int main(int argc, char** argv) {
                                    {"--queue-samples", "0"},
                                    {"--queue-from", "0"},
                                    {"--queue-to", "0"},
-                                   {"--scheduler", "ns3::MapScheduler"}},
+                                   {"--scheduler", "ns3::PriorityQueueScheduler"}},
                                   measure);
 }

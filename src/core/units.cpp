@@ -105,8 +105,7 @@ Quantity parse_quantity(std::string_view text, std::string_view what) {
   double number = 0;
   const auto [rest, status] = std::from_chars(body.data(), body.data() + body.size(), number);
   if (status != std::errc{}) {
-    refuse(R"({} must be a number, alone or with a unit, got "{:.60}")", what,
-           text);
+    refuse(R"({} must be a number, alone or with a unit, got "{:.60}")", what, text);
   }
   const std::string_view name = trimmed(body.substr(static_cast<std::size_t>(rest - body.data())));
   if (name.starts_with(',')) {

@@ -39,7 +39,8 @@ void Partition::build() {
       handlers_.insert(handlers_.end(), group.ports_per_message >> kPortPageBits, handler);
       const std::size_t bytes = members.size() * handler.cell_size;
       prefetches_ = prefetches_ || bytes > kPrefetchAboveBytes;
-      follows_pointers_ = follows_pointers_ || (handler.prefetch != nullptr && bytes > kFollowAboveBytes);
+      follows_pointers_ =
+          follows_pointers_ || (handler.prefetch != nullptr && bytes > kFollowAboveBytes);
     }
     for (const EntityId id : members) {
       try {
@@ -176,8 +177,8 @@ inline void Partition::prefetch_upcoming() const {
   if (const Event* const event = queue_.upcoming(6); follows_pointers_ && is_direct(event)) {
     const Handler& handler = handlers_[event->port >> kPortPageBits];
     if (handler.prefetch != nullptr) {
-handler.prefetch(handler.cell(event->port), *event);
-}
+      handler.prefetch(handler.cell(event->port), *event);
+    }
   }
 }
 

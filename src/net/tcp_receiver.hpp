@@ -53,7 +53,8 @@ class TcpReceiver {
     std::uint16_t payload;
   };
 
-  /// Notes a packet that came after a gap. All but the last of a message are full, so a bit will do.
+  /// Notes a packet that came after a gap. All but the last of a message are full, so a bit will
+  /// do.
   void hold(std::uint64_t number, const Packet& data, std::uint16_t payload) {
     const std::size_t word = (number / 64) - (expected_ / 64);
     while (arrived_.items().size() <= word) {
@@ -77,7 +78,8 @@ class TcpReceiver {
       } else {
         progress_.count += full_payload_;
       }
-      if (++expected_ % 64 == 0 || expected_ == highest_) {
+      ++expected_;
+      if (expected_ % 64 == 0 || expected_ == highest_) {
         arrived_.pop();
       }
     }

@@ -71,6 +71,7 @@ _OPTIONS = {
     },
 }
 _DEFAULTS = {"k": 8, "load": 0.5, "duration": "10ms", "size": "1MB"}
+_WORDS = ("sizes", "start_unit", "transport")
 _TABLES = ("flows", "links", "queues")
 
 
@@ -89,12 +90,17 @@ def declare(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--workload", choices=_WORKLOADS, help="(default poisson)")
     for title, options in _OPTIONS.items():
         for name, text in options.items():
-            groups[title].add_argument(_flag(name), metavar="X", help=text)
+            kind = str if name in _WORDS else _number_or_text
+            groups[title].add_argument(_flag(name), metavar="X", help=text, type=kind)
     output = groups["output"]
     output.add_argument("--json", action="store_true", help="print JSON instead of a table")
     output.add_argument("--plot", metavar="FILE", help="draw slowdown, link load and any queues")
     for table in _TABLES:
         output.add_argument(f"--save-{table}", metavar="FILE", help=f"write the {table} as CSV")
+
+
+def _number_or_text(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def _flag(name: str) -> str:
@@ -125,7 +131,7 @@ def _topology(options: argparse.Namespace) -> net.Topology:
         return _call(_TOPOLOGIES[name], name, given)
     if not Path(options.topology).exists():
         raise InputError(f"{options.topology} is not a file, nor one of {', '.join(_TOPOLOGIES)}")
-    if "," in given.get("hosts", ""):
+    if "," in str(given.get("hosts")):
         given["hosts"] = given["hosts"].split(",")
     return _call(net.read_edges, "an edge list", given, path=options.topology)
 

@@ -33,7 +33,9 @@ struct Handler {
   Port inbox = 0;
   std::uint32_t cell_size = 0;
 
-  [[nodiscard]] const std::byte* cell(Port port) const { return cells + (std::size_t{port - inbox} * cell_size); }
+  [[nodiscard]] const std::byte* cell(Port port) const {
+    return cells + (std::size_t{port - inbox} * cell_size);
+  }
 };
 
 /// The members of one group that live in one partition, side by side in memory.

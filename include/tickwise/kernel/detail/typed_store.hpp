@@ -74,7 +74,8 @@ class TypedStore final : public EntityStore {
 
   template <Message... Ms>
   std::vector<Handler> handlers(const GroupLayout& group, Messages<Ms...> /*inbox*/) {
-    return {Handler{.call = &deliver<Ms>, .prefetch = prefetcher<Ms>(),
+    return {Handler{.call = &deliver<Ms>,
+                    .prefetch = prefetcher<Ms>(),
                     .cells = memory_.as<std::byte>(),
                     .group = &group,
                     .inbox = group.inbox(Messages<Ms...>::template kIndexOf<Ms>),
