@@ -115,8 +115,9 @@ class Placer {
  private:
   using Pair = std::pair<std::uint32_t, std::uint32_t>;
 
-  [[nodiscard]] auto neighbours(std::uint32_t cluster) const {
-    return std::ranges::equal_range(adjacent_, cluster, {}, &Pair::first);
+  [[nodiscard]] std::span<const Pair> neighbours(std::uint32_t cluster) const {
+    return {std::ranges::lower_bound(adjacent_, cluster, {}, &Pair::first),
+            std::ranges::upper_bound(adjacent_, cluster, {}, &Pair::first)};
   }
 
   void put(std::uint32_t cluster, std::size_t partition) {
