@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "kernel/scoped_flag.hpp"
 #include "kernel/thread_transport.hpp"
 
 namespace tickwise::detail {
@@ -62,30 +63,57 @@ class Engine::Workload {
 Engine::Engine(const Layout& layout, bool adaptive)
     : layout_(layout), adaptive_(adaptive), parallel_(!adaptive && layout.partition_count > 1) {
   for (std::uint32_t number = 0; number < layout.partition_count; ++number) {
-    partitions_.emplace_back(layout, number).build();
+    partitions_.emplace_back(layout, number);
+  }
+  // In order of id, so that factories with side effects see the same on any partition.
+  for (const GroupLayout& group : layout.groups) {
+    for (std::uint32_t index = 0; index < group.size; ++index) {
+      Partition& home = partitions_[layout.place(group, index).partition];
+      home.build(group, index);
+      if (const auto& failure = home.failure()) {
+        fatal_ = &*failure;
+        return;
+      }
+    }
   }
   for (Partition& partition : partitions_) {
     hand_over(partition);
   }
 }
 
+/// Running out of memory may lose an event, so it ends the simulation.
+template <class Work>
+auto Engine::guarded(Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    partitions_.front().fail(kHost);
+    fatal_ = earliest_failure();
+    throw;
+  }
+}
+
 StopReason Engine::run(const RunOptions& options) {
+  return guarded([&] { return run_legs(options); });
+}
+
+StopReason Engine::run_legs(const RunOptions& options) {
   pacer_.start_slice();
+  // A caller that makes many short runs can pause too.
+  if (options.keep_going && pacer_.report_is_due() && !options.keep_going(now())) {
+    return StopReason::paused;
+  }
   for (;;) {
     const Vote agreed = parallel_ ? run_in_parallel(options) : run_in_turns(options);
+    end_if_failed();
     if (agreed.pause) {
-      rethrow_failure();
       return StopReason::paused;
     }
     if (!is_over(agreed, options.until)) {
       parallel_ = !parallel_;
-      continue;
-    }
-    rethrow_failure();
-    if (!call_host()) {
+    } else if (!call_host()) {
       break;
-    }
-    if (options.stop_at_host_call) {
+    } else if (options.stop_at_host_call) {
       return StopReason::host_call;
     }
   }
@@ -97,13 +125,17 @@ StopReason Engine::run(const RunOptions& options) {
 }
 
 bool Engine::step() {
-  call_host();
-  Partition& earliest = *std::ranges::min_element(partitions_, {}, &Partition::next_time);
-  const bool ran = earliest.run(Ticks::never(), 1) == 1;
-  hand_over(earliest);
-  rethrow_failure();
-  call_host();
-  return ran;
+  return guarded([&] {
+    call_host();
+    Partition& earliest = *std::ranges::min_element(partitions_, {}, &Partition::next_time);
+    const bool ran = earliest.run(Ticks::never(), 1) == 1;
+    hand_over(earliest);
+    if (earliest_failure() != nullptr) {
+      run_legs({});  // to the end of the tick, and throws
+    }
+    call_host();
+    return ran;
+  });
 }
 
 Ticks Engine::now() const {
@@ -118,25 +150,41 @@ std::uint64_t Engine::event_count() const {
   return count;
 }
 
-void Engine::rethrow_failure() const {
+const Failure* Engine::earliest_failure() const {
   const Failure* first = nullptr;
   for (const Partition& partition : partitions_) {
-    for (const Failure& failure : partition.failures()) {
-      if (first == nullptr ||
-          std::tie(failure.time, failure.entity) < std::tie(first->time, first->entity)) {
-        first = &failure;
-      }
+    const auto& failure = partition.failure();
+    if (failure && (first == nullptr || std::tie(failure->time, failure->entity) <
+                                            std::tie(first->time, first->entity))) {
+      first = &*failure;
     }
   }
-  if (first == nullptr) {
+  return first;
+}
+
+/// A failure is final when every partition has finished its tick.
+void Engine::end_if_failed() {
+  const Failure* const first = earliest_failure();
+  const auto is_kernels = [](const Partition& partition) {
+    return partition.stop_time() == Ticks{};
+  };
+  if (first != nullptr && (std::ranges::any_of(partitions_, is_kernels) || peek() > first->time)) {
+    fatal_ = first;
+    rethrow_failure();
+  }
+}
+
+void Engine::rethrow_failure() const {
+  if (fatal_ == nullptr) {
     return;
   }
   const std::string place =
-      first->entity == kHost ? ""
-                             : fmt::format(R"(entity "{}" at {}: )", layout_.name_of(first->entity),
-                                           to_string(layout_.timebase.duration(first->time)));
+      fatal_->entity == kHost
+          ? ""
+          : fmt::format(R"(entity "{}" at {}: )", layout_.name_of(fatal_->entity),
+                        to_string(layout_.timebase.duration(fatal_->time)));
   try {
-    std::rethrow_exception(first->cause);
+    std::rethrow_exception(fatal_->cause);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const InputError& error) {
@@ -175,9 +223,10 @@ void Engine::hand_over(Partition& sender) {
 /// Runs the callbacks of a tick that is over, and returns whether there were any.
 bool Engine::call_host() {
   Partition& only = partitions_.front();
-  if (only.stop_time() == Ticks::never() || only.next_time() < only.stop_time()) {
+  if (only.stop_time() == Ticks::never() || only.failure() || only.next_time() < only.stop_time()) {
     return false;
   }
+  const ScopedFlag calling(calling_host_);
   only.run_host_calls();
   return true;
 }
@@ -248,6 +297,7 @@ Vote Engine::run_in_parallel(const RunOptions& options) {
   }
   threads_used_ = static_cast<int>(partitions_.size());
   if (interruption) {
+    end_if_failed();
     std::rethrow_exception(interruption);
   }
   return agreed;

@@ -22,11 +22,12 @@ class Engine {
   Ticks peek() { return poll_partitions().next; }
 
   [[nodiscard]] Partition& partition(std::uint32_t number) { return partitions_[number]; }
+  [[nodiscard]] bool is_calling_host() const { return calling_host_; }
   [[nodiscard]] Ticks now() const;
   [[nodiscard]] std::uint64_t event_count() const;
   [[nodiscard]] int threads_used() const { return threads_used_; }
 
-  /// Throws the earliest failure, if there is one, with the entity's name and the time.
+  /// Throws the failure that ended the simulation, if any, with the entity's name and the time.
   void rethrow_failure() const;
 
  private:
@@ -36,6 +37,11 @@ class Engine {
   Vote poll_partitions();
   void hand_over(Partition& sender);
   bool call_host();
+  [[nodiscard]] const Failure* earliest_failure() const;
+  void end_if_failed();
+  StopReason run_legs(const RunOptions& options);
+  template <class Work>
+  auto guarded(Work work);
   Vote run_in_turns(const RunOptions& options);
   Vote run_in_parallel(const RunOptions& options);
   Vote run_share(Partition& partition, Transport& transport, Pacer& pacer, Vote agreed, Ticks until,
@@ -43,7 +49,9 @@ class Engine {
 
   const Layout& layout_;
   std::deque<Partition> partitions_;
-  Pacer pacer_;  ///< of the caller's thread
+  Pacer pacer_;                     ///< of the caller's thread
+  const Failure* fatal_ = nullptr;  ///< set once no earlier failure can turn up
+  bool calling_host_ = false;
   bool adaptive_;
   bool parallel_;
   int threads_used_ = 1;

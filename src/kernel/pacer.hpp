@@ -15,9 +15,9 @@ class Pacer {
   /// Runs the events before `end`. Returns false if the slice ran out first.
   bool run(Partition& partition, Ticks end) {
     for (;;) {
-      const std::size_t failures = partition.failures().size();
+      const std::size_t failures = partition.failure_count();
       left_ -= partition.run(end, left_);
-      if (left_ > 0 && partition.failures().size() == failures) {
+      if (left_ > 0 && partition.failure_count() == failures) {
         return true;
       }
       const auto now = Clock::now();
@@ -48,7 +48,7 @@ class Pacer {
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds kSlice{20};
   static constexpr std::chrono::milliseconds kSlowStride{1};
-  static constexpr std::uint64_t kLongestStride = 512;
+  static constexpr std::uint64_t kLongestStride = 256;
 
   std::uint64_t stride_ = 1;
   std::uint64_t left_ = 1;

@@ -22,34 +22,28 @@ Partition::Partition(const Layout& layout, std::uint32_t number)
       layout_(layout),
       outboxes_(layout.partition_count),
       queue_(EntityId{layout.id_count - 1}),
-      spare_outboxes_(layout.partition_count) {}
-
-void Partition::build() {
-  std::vector<EntityId> members;
-  for (const GroupLayout& group : layout_.groups) {
-    members.clear();
+      spare_outboxes_(layout.partition_count) {
+  for (const GroupLayout& group : layout.groups) {
+    std::uint32_t members = 0;
     for (std::uint32_t index = 0; index < group.size; ++index) {
-      if (layout_.place(group, index).partition == number_) {
-        members.push_back(group.id(index));
-      }
+      members += layout.place(group, index).partition == number ? 1U : 0U;
     }
-    EntityStore& store = *stores_.emplace_back(group.make_store());
     for (const Handler& handler :
-         store.allocate(group, static_cast<std::uint32_t>(members.size()))) {
+         stores_.emplace_back(group.make_store())->allocate(group, members)) {
       handlers_.insert(handlers_.end(), group.ports_per_message >> kPortPageBits, handler);
-      const std::size_t bytes = members.size() * handler.cell_size;
+      const std::size_t bytes = std::size_t{members} * handler.cell_size;
       prefetches_ = prefetches_ || bytes > kPrefetchAboveBytes;
       follows_pointers_ =
           follows_pointers_ || (handler.prefetch != nullptr && bytes > kFollowAboveBytes);
     }
-    for (const EntityId id : members) {
-      try {
-        store.build_next(*this, group, id);
-      } catch (...) {
-        fail(id);
-        return;
-      }
-    }
+  }
+}
+
+void Partition::build(const GroupLayout& group, std::uint32_t index) {
+  try {
+    store(group).build_next(*this, group, group.id(index));
+  } catch (...) {
+    fail(group.id(index));
   }
 }
 
@@ -95,8 +89,9 @@ bool Partition::cancel(const Timer& timer) {
     return false;
   }
   // A cancelled event waits in the queue until it is due, or until such events are half of it.
-  if (envelopes_.cancelled_count() % kPurgeAboveCancelled == 0 &&
-      envelopes_.cancelled_count() > queue_.size() / 2) {
+  const std::size_t cancelled = std::min(++cancels_since_purge_, envelopes_.cancelled_count());
+  if (cancelled > kPurgeAboveCancelled && cancelled > queue_.size() / 2) {
+    cancels_since_purge_ = 0;
     queue_.erase_if([this](const Event& event) { return discard_if_cancelled(event); });
   }
   return true;
@@ -125,17 +120,20 @@ void Partition::run_host_calls() {
 }
 
 void Partition::fail(EntityId entity) {
-  failures_.push_back({now_, entity, std::current_exception()});
-  stop_time_ = now_ + Ticks{1};
+  if (!failure_ || entity < failure_->entity) {
+    failure_ = {now_, entity, std::current_exception()};
+  }
+  if (entity == kHost) {
+    stop_time_ = {};  // the kernel cannot be trusted to finish the tick
+  } else {
+    stop_time_ = now_ + Ticks{1};
+    failed_.insert(entity);
+  }
 }
 
 EntityId Partition::entity_at(Port port) const {
   const Handler& handler = handlers_[port >> kPortPageBits];
   return store(*handler.group).id(port - handler.inbox);
-}
-
-bool Partition::has_failed(EntityId entity) const {
-  return std::ranges::find(failures_, entity, &Failure::entity) != failures_.end();
 }
 
 /// The three lanes of a tick: urgent events, then delayed ones, then those of zero delay.
@@ -191,7 +189,7 @@ void Partition::dispatch(Ticks end, std::uint64_t& budget) {
   const auto deliver = [&](const Event& event) {
     now_ = event.time;
     --left;
-    if (!Cautious || !has_failed(entity_at(port))) {
+    if (!Cautious || !failed_.contains(entity_at(port))) {
       const Handler& handler = handlers_[port >> kPortPageBits];
       handler.call(*this, handler, port - handler.inbox, event);
     }
@@ -226,7 +224,7 @@ void Partition::dispatch(Ticks end, std::uint64_t& budget) {
 
 std::uint64_t Partition::run(Ticks end, std::uint64_t budget) {
   std::uint64_t left = budget;
-  if (failures_.empty()) {
+  if (!failure_) {
     dispatch<false>(end, left);
   } else {
     dispatch<true>(end, left);

@@ -9,6 +9,7 @@
 #include "core/require.hpp"
 #include "kernel/engine.hpp"
 #include "kernel/partitioner.hpp"
+#include "kernel/scoped_flag.hpp"
 
 namespace tickwise {
 namespace {
@@ -31,28 +32,28 @@ std::uint32_t available_cores() {
 }
 
 struct Simulation::State {
-  /// Marks the simulation as running for a scope, so that a model cannot re-enter it.
-  class Running {
-   public:
-    explicit Running(State& state) : state_(state) {
-      if (std::exchange(state.running, true)) {
-        refuse("the simulation is already running");
-      }
-    }
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
-    ~Running() { state_.running = false; }
-
-   private:
-    State& state_;
-  };
-
   SimulationOptions options;
   std::optional<Duration> requested_tick;
   std::set<std::string, std::less<>> names;
   detail::Layout layout;
   std::optional<detail::Engine> engine;
   bool running = false;
+
+  /// Marks the simulation as running for a scope, so that a model cannot re-enter it.
+  detail::ScopedFlag enter() {
+    if (running) {
+      refuse("the simulation is already running");
+    }
+    return detail::ScopedFlag(running);
+  }
+
+  /// The engine, for a use that would race with a run.
+  detail::Engine& at_rest() {
+    if (running && !(engine && engine->is_calling_host())) {
+      refuse("during a run, only a host callback may peek or inject");
+    }
+    return started();
+  }
 
   void require_describable(std::string_view what) const {
     if (engine || running) {
@@ -92,7 +93,7 @@ struct Simulation::State {
 
   detail::Engine& started() {
     if (!engine) {
-      const Running building(*this);
+      const auto building = enter();
       fix_time();
       std::ranges::stable_sort(layout.links, {}, &detail::LinkLayout::from);
       detail::assign_partitions(layout, partition_limit(), options.placement);
@@ -174,7 +175,7 @@ Seed Simulation::seed() const { return state_->layout.seed; }
 
 StopReason Simulation::run(const RunOptions& options) {
   detail::Engine& engine = state_->started();
-  const State::Running running(*state_);
+  const auto running = state_->enter();
   if (options.until < now()) {
     refuse("cannot run until {}: the time is already {}",
            to_string(timebase().duration(options.until)), to_string(timebase().duration(now())));
@@ -200,14 +201,14 @@ StopReason Simulation::run_to_completion(const RunOptions& options) {
 
 bool Simulation::step() {
   detail::Engine& engine = state_->started();
-  const State::Running running(*state_);
+  const auto running = state_->enter();
   return engine.step();
 }
 
-Ticks Simulation::peek() { return state_->started().peek(); }
+Ticks Simulation::peek() { return state_->at_rest().peek(); }
 
 void Simulation::inject_event(const detail::Destination& to, detail::Event event) {
-  detail::Engine& engine = state_->started();
+  detail::Engine& engine = state_->at_rest();
   state_->require_own(to.group);
   if (event.time < now()) {
     refuse("cannot inject at {}: the time is already {}",

@@ -26,7 +26,7 @@ void Dctcp::on_acknowledgement(const Acknowledgement& ack) {
   if (!ack.marked) {
     NewReno::on_acknowledgement(ack);
   } else if (is_fresh && !ack.in_recovery) {
-    window_before_reduction_ = window();
+    window_before_reduction_ = std::min(window(), static_cast<double>(ack.progress.in_flight));
     reduction_end_ = ack.progress.sent;
     reduce_to(std::max(window() * (1 - (marked_share_ / 2)), 1.0));  // RFC 3168's floor
   }

@@ -12,15 +12,17 @@ Duration time_to_send(double bytes, const LinkSpec& link) {
   return {bytes / link.bandwidth.bytes_per_second()};
 }
 
-/// The most that `measure` gives for any route from host 0, which is linear to find. Any other
-/// route has at most twice the hops of the longest of these.
+/// The most that `measure` gives for a route to any host from host 0, which is linear to find and
+/// at least half the diameter, or from the host before it, in case host 0 is cut off.
 template <class Measure>
 Duration longest(const Topology& topology, Measure measure) {
   Duration most;
   std::vector<LinkId> route;
-  for (HostId host; host.index < topology.host_count(); ++host.index) {
-    if (topology.route({}, host, host.index, route)) {
-      most = std::max(most, measure(route));
+  for (HostId host{1}; host.index < topology.host_count(); ++host.index) {
+    for (const HostId source : {HostId{0}, HostId{host.index - 1}}) {
+      if (topology.route(source, host, host.index, route)) {
+        most = std::max(most, measure(route));
+      }
     }
   }
   return most;

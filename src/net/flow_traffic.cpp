@@ -60,7 +60,13 @@ class FlowTraffic::Sender {
 
  private:
   [[nodiscard]] Ticks start_of(const EntityContext& context, std::uint32_t row) const {
-    return context.timebase().round(table_->flows[row].start);
+    const Duration start = table_->flows[row].start;
+    try {
+      return context.timebase().round(start);
+    } catch (const TimeOverflowError& error) {
+      throw TimeOverflowError(
+          fmt::format("flow {}: {}, or count time from the first start", row, error.what()));
+    }
   }
 
   void schedule_next(Context<Sender>& context) const {

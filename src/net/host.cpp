@@ -46,9 +46,15 @@ Host::Connection* Host::open(Context<Host>& context, const Channel& channel) {
   if (!fabric_->route(channel, route)) {
     return nullptr;
   }
+  Rate slowest = fabric_->topology().link(route.front()).bandwidth;
+  for (const LinkId link : route) {
+    slowest = std::min(slowest, fabric_->topology().link(link).bandwidth);
+  }
   const Ticks opened = std::max(context.now(), last_close_ + Ticks{1});
   return &connections_.emplace(
       channel, Connection{.sender = TcpSender(channel, *fabric_, context.timebase(), route, opened),
+                          .slowest_ticks_per_byte =
+                              context.timebase().ticks_per_second() / slowest.bytes_per_second(),
                           .port = route.front().index - fabric_->graph().first_link[id_.index]});
 }
 
@@ -89,13 +95,7 @@ void Host::on_data(Context<Host>& context, const Packet& data) {
                                                 : fabric_->graph().router->next_port(
                                                       {id_.index}, ack.destination,
                                                       ack.channel().entropy(fabric_->salt()));
-  if (data.has(Packet::kHeldUp)) {
-    // Without noise, flows through a long queue lock into step, and the same one wins the last
-    // place in it every time. Up to a packet's time of jitter ends that (Floyd and Jacobson, 1992).
-    const double jitter = jitter_.uniform() * data.size * ports_.ticks_per_byte(port);
-    receiver->hold_until(saturating_add(context.now(), {static_cast<std::int64_t>(jitter)}));
-  }
-  ports_.enqueue(context, port, ack, receiver->held_until());
+  ports_.enqueue(context, port, ack);
 }
 
 void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
@@ -103,6 +103,7 @@ void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
   if (connection == nullptr) {
     return;
   }
+  connection->is_noisy = connection->is_noisy || ack.has(Packet::kHeldUp);
   TcpSender& sender = connection->sender;
   sender.on_acknowledgement(ack, context.now());
   while (const auto message = sender.take_acknowledged()) {
@@ -126,7 +127,8 @@ void Host::receive(Context<Host>& context, TimerDue event) {
   connection.timer_due = Ticks::never();
   if (connection.sender.deadline() <= context.now()) {
     ++totals_.timeouts;
-    connection.sender.on_timeout(context.now());
+    // Senders that lost together would otherwise try again together, and collide every time.
+    connection.sender.on_timeout(context.now(), jitter_.uniform() / 4);
   }
   attend(context, connection);
 }
@@ -153,7 +155,7 @@ bool Host::queue_or_rest(Context<Host>& context, Connection& connection) {
     // The route is first in, first out, so this follows any duplicate that is still on its way.
     Packet close = Packet::on(sender.channel());
     close.flags = Packet::kClose;
-    ports_.enqueue(context, connection.port, close);
+    ports_.enqueue(context, connection.port, close, connection.held_until);
     context.cancel(connection.timer);
     totals_.retransmissions += sender.retransmissions();
     last_close_ = context.now();
@@ -172,12 +174,27 @@ void Host::serve(Context<Host>& context, std::uint32_t port) {
     }
     Connection& connection = *turns.waiting.pop();
     if (connection.sender.has_packet()) {
-      ports_.enqueue(context, port, connection.sender.next_packet(context.now()));
+      transmit(context, connection);
       turns.link_free_at = ports_.free_at(port);
-      follow_deadline(context, connection);
     }
     queue_or_rest(context, connection);
   }
+}
+
+void Host::transmit(Context<Host>& context, Connection& connection) {
+  const Packet packet = connection.sender.next_packet(context.now());
+  if (connection.is_noisy) {
+    // Without noise, flows through a long queue lock into step, and the same one always escapes the
+    // drops and marks. Up to a packet's time of jitter ends that (Floyd and Jacobson, 1992).
+    const double sending = packet.size * ports_.ticks_per_byte(connection.port);
+    const double jitter = packet.size * connection.slowest_ticks_per_byte * jitter_.uniform();
+    const Ticks start = std::max(context.now(), ports_.free_at(connection.port));
+    connection.held_until =
+        std::max(connection.held_until,
+                 saturating_add(start, {static_cast<std::int64_t>(sending + jitter)}));
+  }
+  ports_.enqueue(context, connection.port, packet, connection.held_until);
+  follow_deadline(context, connection);
 }
 
 /// The deadline moves with nearly every acknowledgement. The timer is left to fire early and be set

@@ -20,8 +20,11 @@ class Host {
  public:
   struct Connection {
     TcpSender sender;
+    double slowest_ticks_per_byte = 0;  ///< on its route
     std::uint32_t port = 0;
+    bool is_noisy = false;  ///< it has met a long queue
     bool has_turn = false;  ///< it is in its port's `turns`, or waits for a `PacingOver`
+    Ticks held_until{};     ///< no packet leaves before this, so that jitter keeps their order
     Ticks timer_due = Ticks::never();
     Timer timer{};
   };
@@ -73,6 +76,7 @@ class Host {
   void attend(Context<Host>& context, Connection& connection);
   bool queue_or_rest(Context<Host>& context, Connection& connection);
   void serve(Context<Host>& context, std::uint32_t port);
+  void transmit(Context<Host>& context, Connection& connection);
   static void follow_deadline(Context<Host>& context, Connection& connection);
   void notify(EntityContext& context, Notice::Kind kind, const Channel& channel, std::uint32_t id,
               Bytes size) const;

@@ -31,11 +31,13 @@ OutputPorts::OutputPorts(const EntityContext& context, const Fabric& fabric, Nod
     }
     const double buffer = is_host ? kUnlimited : fabric.buffer(bandwidth);
     const double threshold = is_host ? kUnlimited : fabric.ecn_threshold(bandwidth);
+    const auto mtu = static_cast<double>(fabric.options().mtu.count);
+    const double congested = std::min(threshold, (buffer - mtu) / 2);
     ports_.push_back({link, Serializer(ticks_per_byte)});
     // The extra tick forgives rounding, which would drop from a stream that fits exactly.
     details_.push_back({ticks_per_byte, limit_of((buffer * ticks_per_byte) + 1),
-                        limit_of(threshold * ticks_per_byte), Ticks{},
-                        LinkReport{.buffer = buffer, .ecn_threshold = threshold}});
+                        limit_of(threshold * ticks_per_byte), limit_of(congested * ticks_per_byte),
+                        Ticks{}, LinkReport{.buffer = buffer, .ecn_threshold = threshold}});
     ++id.index;
   }
 }
@@ -49,10 +51,10 @@ OutputPorts::Verdict OutputPorts::judge(std::uint32_t number, Ticks wait, Ticks 
     details.totals.dropped_bytes += size;
     return {true, flags};
   }
-  const Ticks congested_above = std::min(Ticks{details.drop_above.count / 2}, details.mark_above);
+
   details.peak = std::max(details.peak, backlog);
-  ports_[number].routine_up_to = std::min(details.peak, congested_above);
-  if (wait > congested_above) {
+  ports_[number].routine_up_to = std::min(details.peak, details.congested_above);
+  if (wait > details.congested_above) {
     flags |= Packet::kHeldUp;
   }
   if (wait > details.mark_above && (flags & Packet::kEcnCapable) != 0) {

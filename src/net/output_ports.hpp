@@ -72,6 +72,7 @@ class OutputPorts {
     double ticks_per_byte;
     Ticks drop_above;
     Ticks mark_above;
+    Ticks congested_above;
     Ticks peak;
     LinkReport totals;
   };

@@ -15,7 +15,7 @@ struct Packet {
   static constexpr std::uint8_t kEcnCapable = 8;
   /// On data, a switch marked it. On an acknowledgement, the data was marked.
   static constexpr std::uint8_t kMarked = 16;
-  /// It met a long queue, whether or not it could be marked.
+  /// The data met a long queue, whether or not it could be marked.
   static constexpr std::uint8_t kHeldUp = 32;
 
   Ticks sent_at{};  ///< an acknowledgement echoes the data's

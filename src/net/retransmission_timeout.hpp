@@ -22,15 +22,20 @@ class RetransmissionTimeout {
     variation_ += (std::abs(error) - variation_) / 4;
     smoothed_ += error / 8;
     back_off_ = 1;
+    stretch_ = 0;
   }
 
-  void back_off() { back_off_ = std::min(2 * back_off_, 0x1p62); }
+  /// Doubles the timeout, and makes the next one longer still by the share `stretch`.
+  void back_off(double stretch) {
+    back_off_ = std::min(2 * back_off_, 0x1p62);
+    stretch_ = stretch;
+  }
   [[nodiscard]] bool is_backed_off() const { return back_off_ > 1; }
 
   [[nodiscard]] Ticks value() const {
     const double base = std::max(smoothed_ + std::max(4 * variation_, 1.0), minimum_);
     const double backed_off = std::max(base, std::min(base * back_off_, maximum_));
-    return {static_cast<std::int64_t>(std::min(backed_off + 0.5, 0x1p62))};
+    return {static_cast<std::int64_t>(std::min((backed_off * (1 + stretch_)) + 0.5, 0x1p62))};
   }
 
  private:
@@ -39,6 +44,7 @@ class RetransmissionTimeout {
   double minimum_;
   double maximum_;
   double back_off_ = 1;
+  double stretch_ = 0;
 };
 
 }  // namespace tickwise::net

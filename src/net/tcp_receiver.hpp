@@ -33,19 +33,14 @@ class TcpReceiver {
     ack.sent_at = data.sent_at;
     ack.sequence = static_cast<std::uint32_t>(expected_);
     ack.size = header;
-    ack.flags = Packet::kAcknowledgement;
-    if (data.has(Packet::kMarked)) {
-      ack.flags |= Packet::kMarked;
-    }
+    constexpr std::uint8_t kEchoed = Packet::kMarked | Packet::kHeldUp;
+    ack.flags = data.flags & kEchoed;
+    ack.flags |= Packet::kAcknowledgement;
     return ack;
   }
 
   /// The bytes so far of the message that is arriving.
   [[nodiscard]] Bytes progress() const { return progress_; }
-
-  /// No acknowledgement leaves before this. It never goes back, so they keep their order.
-  [[nodiscard]] Ticks held_until() const { return held_until_; }
-  void hold_until(Ticks time) { held_until_ = std::max(held_until_, time); }
 
  private:
   struct MessageEnd {
@@ -88,7 +83,6 @@ class TcpReceiver {
   std::uint64_t expected_ = 0;
   std::uint64_t highest_ = 0;  ///< above `expected_` while there is a gap
   Bytes progress_;
-  Ticks held_until_;
   std::uint16_t full_payload_ = 0;
   Fifo<std::uint64_t> arrived_;  ///< a bit a packet, from the word that holds `expected_`
   std::map<std::uint64_t, MessageEnd> ends_;

@@ -119,9 +119,9 @@ void TcpSender::on_duplicate(Ticks now) {
   }
 }
 
-void TcpSender::on_timeout(Ticks now) {
+void TcpSender::on_timeout(Ticks now, double stretch) {
   control_->on_timeout(progress(now), timeout_.is_backed_off());
-  timeout_.back_off();
+  timeout_.back_off(stretch);
   next_ = acknowledged_;
   // One more, since packets that are now sent twice will bring duplicates for `sent_` itself.
   recovery_end_ = sent_ + 1;

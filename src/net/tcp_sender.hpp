@@ -39,7 +39,8 @@ class TcpSender {
   Packet next_packet(Ticks now);
 
   void on_acknowledgement(const Packet& ack, Ticks now);
-  void on_timeout(Ticks now);
+  /// `stretch` is as for `RetransmissionTimeout::back_off`.
+  void on_timeout(Ticks now, double stretch);
   /// When to call `on_timeout`; `never` if nothing is in flight.
   [[nodiscard]] Ticks deadline() const { return deadline_; }
 

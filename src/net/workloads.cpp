@@ -49,6 +49,9 @@ Distribution web_search_sizes() {
 std::vector<Flow> poisson_flows(const Topology& topology, const PoissonOptions& options) {
   const std::uint32_t hosts = at_least_two_hosts(topology, "poisson_flows");
   require_positive(options.load, "poisson_flows: load");
+  if (options.load > 10) {
+    refuse("poisson_flows: load is a share, such as 0.5, and at most 10, got {}", options.load);
+  }
   require_at_least(options.duration.seconds, 0, "poisson_flows: duration");
   require_at_least(options.sizes.mean(), 1, "poisson_flows: the mean size in bytes");
 

@@ -91,6 +91,55 @@ TEST(Simulation, OfSeveralExceptionsTheEarliestReachesTheCaller) {
   }
 }
 
+TEST(Simulation, StepsAndPausesReportTheSameExceptionAsOneRun) {
+  for (const bool in_steps : {false, true}) {
+    Simulation simulation({.threads = 2});
+    add_probes(simulation, 2, [](Context<Probe>& context, int number) {
+      if (number == Probe::kBuild) {
+        context.schedule(context.index() == 0 ? 0 : 9, Ticks{5});
+      } else if (number < 9) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        context.schedule(number + 1, Ticks{});
+      } else {
+        throw std::domain_error("broken");
+      }
+    });
+    const auto finish = [&] {
+      while (in_steps ? simulation.step() : simulation.run({.keep_going = [](Ticks) {
+        return false;
+      }}) == StopReason::paused) {
+      }
+    };
+    EXPECT_TRUE(throws<ModelError>(finish, "probe[0]"));
+  }
+}
+
+TEST(Simulation, RunningOutOfMemoryIsFinal) {
+  for (const int threads : {1, 2}) {
+    Simulation simulation({.threads = threads});
+    add_probes(simulation, 2, [](Context<Probe>& context, int number) {
+      if (number != Probe::kBuild && context.index() == 1) {
+        throw std::bad_alloc();
+      }
+      context.schedule(0, number == Probe::kBuild ? Ticks{1} : Ticks::never());
+    });
+    EXPECT_THROW(simulation.run(), std::bad_alloc);
+    EXPECT_THROW(simulation.run(), std::bad_alloc);
+  }
+}
+
+TEST(Simulation, EntitiesAreBuiltInOrderOfId) {
+  Simulation simulation({.threads = 2});
+  std::vector<EntityId> built;
+  for (const char* name : {"a", "b"}) {
+    add_probes(
+        simulation, 2, [&](Context<Probe>& context, int) { built.push_back(context.id()); }, {},
+        name);
+  }
+  simulation.run();
+  EXPECT_EQ(built, (std::vector{EntityId{1}, EntityId{2}, EntityId{3}, EntityId{4}}));
+}
+
 TEST(Simulation, ADeadlockListsWhoWaitsForWhat) {
   Simulation simulation;
   const auto probes = add_probes(simulation, 3, counter(0, Ticks{5}));
@@ -165,6 +214,9 @@ TEST(Simulation, AModelCannotRunItsOwnSimulation) {
   Simulation simulation;
   add_probes(simulation, 1, [&](Context<Probe>&, int) { simulation.run(); });
   EXPECT_TRUE(throws([&] { simulation.run(); }, "already running"));
+  Simulation other;
+  add_probes(other, 1, [&](Context<Probe>&, int) { other.peek(); });
+  EXPECT_TRUE(throws([&] { other.run(); }, "only a host callback"));
 }
 
 TEST(Simulation, ByDefaultThreadsRunOnlyWhileWindowsAreBusy) {

@@ -28,9 +28,9 @@ def test_csv_as_people_save_it(write, text):
 
 
 def test_csv_keeps_other_columns_and_takes_a_start_unit(write):
-    path = write("job," + HEADER + "a,0,1,1500,0\nb,2,0,2000000,2.5\n")
+    path = write("time," + HEADER + "a,0,1,1500,0\nb,2,0,2000000,2.5\n")
     flows = net.read_flows(path, start_unit="us")
-    assert flows.pop("job").tolist() == ["a", "b"]
+    assert flows.pop("time").tolist() == ["a", "b"]
     pd.testing.assert_frame_equal(flows, FLOWS)
 
 
@@ -49,7 +49,10 @@ def test_a_connection_matrix(write):
         (HEADER.encode("utf-16"), "not UTF-8"),
         ("0,1,1500,0\n", "no header line"),
         ("source,destination\n0,1\n", "lacks size"),
-        ("src,source,dst,size\n", "both mean source"),
+        ("src,dst,size_kb\n", "line 1: .* bits or bytes"),
+        ("src,dst,size (pkts)\n0,1,5\n", "size must be a size"),
+        (HEADER + "a,b,5,0\n", "line 2: source must be a number, as in topology.hosts"),
+        ("src,from,dst,size\n", "both mean source"),
         ("src,dst,size,began_at_time\n0,1,5,9\n", 'name it "start"'),
         (HEADER + "\n0,1,1500,0\n0,1,-5,0\n", "line 4: size must be a whole number"),
         (HEADER + "0,1,,0\n", "line 2: size is missing"),
@@ -82,6 +85,8 @@ def test_a_bad_flow_file_names_the_place_and_the_cause(write, text, message):
         "Sizes\nbytes,cdf\n0,0%\n1000,50%\n5000,100%",
         "size (kB);share\n0;0\n1;0,5\n5;1\n",
         "CDF (%),note,Size (kB)\n0,,0\n50,half,1\n100,,5\n",
+        "size in kB,share\n0,0\n1,0.5\n5,1\n",
+        "Flows up to 5 kB\n0,0\n1000,0.5\n5000,1\n",
         "0\t0 # least\n1 kB\t0.5\n5kB\t1.0\n",
     ],
 )

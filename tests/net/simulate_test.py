@@ -55,7 +55,7 @@ def test_a_timeout_recovers_a_lost_last_packet_and_a_short_run_makes_up_no_time(
     assert (late.counters["timeouts"], late.counters["unfinished"]) == (1, 0)
     third_acknowledged, alone = 3 * 8e-6 + 6.16e-6, 8e-6 + 3.16e-6
     jitter = late.flows["finish"][0] - (third_acknowledged + 1e-3 + alone)
-    assert 0 <= jitter < 0.08e-6  # the third packet met a long queue
+    assert 0 <= jitter < 8e-6  # a packet's time at the bottleneck, whose queue the flow has met
 
 
 @pytest.mark.parametrize("bandwidth", [1e8, 1e10, 4e11])
@@ -86,6 +86,32 @@ def test_no_sender_of_an_incast_is_locked_out(transport):
     flows = net.incast_flows(topology, size="1GB")
     shares = net.simulate(topology, flows, model=model, until="200ms").flows["delivered"]
     assert shares.sum() ** 2 / (8 * (shares**2).sum()) > 0.97  # Jain's index
+
+
+def test_identical_dctcp_flows_get_equal_shares():
+    flows = {"source": [0, 1, 2, 3], "destination": 4, "size": "100GB"}
+    result = net.simulate(
+        net.star(5), flows, model=net.PacketModel(transport="dctcp"), until="50ms"
+    )
+    assert result.flows["delivered"].max() / result.flows["delivered"].min() < 1.15
+
+
+@pytest.mark.parametrize("buffer", ["2pkt", "16pkt"])
+def test_a_flow_at_line_rate_lets_a_newcomer_in(buffer):
+    flows = {"source": [0, 1], "destination": 2, "size": ["1GB", "100kB"], "start": [0, 1e-3]}
+    result = net.simulate(net.star(3), flows, model=net.PacketModel(buffer=buffer), until="3ms")
+    assert result.flows["delivered"][1] == 100_000
+
+
+def test_senders_that_time_out_together_do_not_stay_in_step():
+    topology = net.star(4001)
+    result = net.simulate(topology, net.incast_flows(topology, size=1460))
+    assert result.duration < 10 * 4000 * 0.12e-6
+
+
+def test_defaults_survive_host_0_being_cut_off():
+    islands = net.from_edges([(0, "t"), (1, "s"), (2, "s")], hosts=3)
+    assert net.simulate(islands, one_flow(1)).settings == net.simulate(PAIR, one_flow(1)).settings
 
 
 @pytest.mark.parametrize("transport", ["newreno", "dctcp"])
@@ -224,7 +250,7 @@ def test_a_coarser_tick_reaches_further():
         (lambda: net.simulate(PAIR, one_flow(1, -1)), "flow 0: start must be finite"),
         (lambda: net.simulate(PAIR, {"source": [0]}), "no destination column"),
         (lambda: net.simulate(PAIR, "flows.csv"), "must be a DataFrame"),
-        (lambda: net.simulate(PAIR, one_flow(1), model="dctcp"), "must be a PacketModel"),
+        (lambda: net.simulate(PAIR, one_flow(1), model="dctcp"), "must be of type PacketModel"),
         (lambda: net.simulate(PAIR, one_flow(1), threads=0), "threads must be from 1"),
         (lambda: net.simulate(PAIR, one_flow(1), until=math.nan), "until must be"),
         (lambda: net.simulate(PAIR, one_flow(1), tick="1ms"), "finer tick="),

@@ -83,7 +83,7 @@ TEST_F(Tcp, TimeoutsBackOffAndStartSlowlyAgain) {
   for (const std::int64_t milliseconds : {1, 3, 7, 15}) {
     now = sender.deadline();
     EXPECT_EQ(now, Ticks{milliseconds * 1'000'000});
-    sender.on_timeout(now);
+    sender.on_timeout(now, 0);
     EXPECT_EQ(send(), Numbers{0});
   }
   Numbers round{0};
@@ -97,7 +97,7 @@ TEST_F(Tcp, TimeoutsBackOffAndStartSlowlyAgain) {
 TEST_F(Tcp, DuplicatesCausedByATimeoutDoNotStartARecovery) {
   send();
   arrive({1, 2});
-  sender.on_timeout(now);
+  sender.on_timeout(now, 0);
   send();
   EXPECT_EQ(arrive({3, 4, 5, 6, 7}), Numbers{});
 }
@@ -108,7 +108,7 @@ TEST(RetransmissionTimeout, FollowsTheRfc) {
   timeout.sample(Ticks{1600});
   EXPECT_EQ(timeout.value(), Ticks{900 + (4 * 500)});
   for (int i = 0; i < 100; ++i) {
-    timeout.back_off();
+    timeout.back_off(0);
   }
   EXPECT_EQ(timeout.value(), Timebase().round(60_s));
 }
@@ -122,7 +122,8 @@ TEST(Dctcp, ReducesOnceAWindowByHalfTheMarkedShare) {
   Dctcp control({.initial_window = 100, .payload = {}, .line_rate = {}, .idle_round_trip = {}});
   const auto acknowledge = [&](std::uint64_t through, std::uint64_t packets, bool marked) {
     // One packet in flight is too few for the window to grow.
-    control.on_acknowledgement({{{}, through, through + 100, 1}, packets, {}, marked});
+    const std::uint64_t in_flight = marked ? 100 : 1;
+    control.on_acknowledgement({{{}, through, through + 100, in_flight}, packets, {}, marked});
   };
   acknowledge(1, 1, false);  // alpha: 1 -> 15/16
   acknowledge(2, 1, true);

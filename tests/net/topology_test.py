@@ -46,6 +46,14 @@ def test_lists_tables_and_files_give_the_same_topology(write):
     assert net.read_edges(write(text)) == expected
 
 
+def test_links_can_be_edited_and_fed_back():
+    tree = net.fat_tree(k=4)
+    cut = tree.links.query("source != 'core0' and destination != 'core0'")
+    assert net.from_edges(cut).hosts == tree.hosts
+    assert net.from_edges(cut).link_count == tree.link_count - 8
+    assert net.from_edges([(0, 1, {"bandwidth": "1Gbps"})]) == net.from_edges([(0, 1, 1e9)])
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -56,6 +64,8 @@ def test_lists_tables_and_files_give_the_same_topology(write):
         (lambda: net.leaf_spine(leaves=10**6, spines=10**6, hosts_per_leaf=1), "number of links"),
         (lambda: net.from_edges([(0, 1), (2,)]), "edge 1: it must be"),
         (lambda: net.from_edges({"src": [0], "dst": [1], "Link speed": [1]}), "name it"),
+        (lambda: net.from_edges([(1, 0), (2, 0)]), "node 1 would be host 0"),
+        (lambda: net.from_edges(net.star(2).links[1:]), "no equal one back"),
         (lambda: net.from_edges([(0, 1, 0)]), "edge 0: bandwidth must be positive"),
         (lambda: net.from_edges([(0, 1), (1, 2), (2, 0)]), "hosts="),
         (lambda: net.from_edges([(0, 1)], hosts=[0, 7]), 'host "7" is on no edge'),

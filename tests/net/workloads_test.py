@@ -57,12 +57,13 @@ def test_incast_and_all_to_all():
         (lambda: net.incast_flows(STAR, size=1, senders=16), "senders must be from 1 to 15"),
         (lambda: net.all_to_all_flows(net.star(10_000), size=1), "the limit is"),
         (lambda: net.poisson_flows(STAR, load=0.5, duration="1d"), "the limit is"),
+        (lambda: net.poisson_flows(STAR, load=50, duration=1), "load is a share"),
         (lambda: net.poisson_flows(STAR, load=0, duration=1), "load must be positive"),
         (
             lambda: net.poisson_flows(STAR, sizes=tw.Exponential(mean="9s"), load=1, duration=1),
             "must be a size",
         ),
-        (lambda: net.permutation_flows(16, size=1), "topology must be a Topology"),
+        (lambda: net.permutation_flows(16, size=1), "topology must be of type Topology"),
     ],
 )
 def test_bad_arguments_are_named(call, message):

@@ -47,7 +47,8 @@ struct Send {
   Bytes size;
   /// The client's own name for the message, returned in its notices.
   std::uint32_t id = 0;
-  /// Frees the connection afterwards. A later message on the channel opens a new one.
+  /// Frees the connection if this is still its last message when it is released. A message after
+  /// that opens a new one.
   bool closes_channel = false;
 };
 

@@ -50,22 +50,23 @@ def byte_count(value: object, what: str) -> int:
 
 def whole(value: object, what: str, *, bits: int = 31) -> int:
     """A whole number from 0 to below 2**bits."""
-    exact = int(value) if type(value) is int else number(value, what)
-    if not 0 <= exact < 2**bits or exact != int(exact):
-        raise InputError(
-            f"{what} must be a whole number, not negative and below 2^{bits}, got {exact!r:.40}"
-        )
+    try:
+        exact = int(value) if isinstance(value, numbers.Integral) else number(value, what)
+    except InputError:
+        exact = -1
+    if isinstance(value, bool) or not 0 <= exact < 2**bits or exact != int(exact):
+        rule = f"a whole number, not negative and below 2^{bits}"
+        raise InputError(f"{what} must be {rule}, got {reprlib.repr(value)}")
     return int(exact)
 
 
-def seed_of(seed: object, replication: object = 0) -> _native.Seed:
-    exact = int(seed) if isinstance(seed, numbers.Integral) else seed
-    return _native.Seed(whole(exact, "seed", bits=64), whole(replication, "replication"))
+def seed_of(seed: object) -> _native.Seed:
+    return _native.Seed(whole(seed, "seed", bits=64), replication=0)
 
 
 def instance(value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
-        raise InputError(f"{what} must be a {kind.__name__}, got {reprlib.repr(value)}")
+        raise InputError(f"{what} must be of type {kind.__name__}, got {reprlib.repr(value)}")
     return value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -45,15 +45,19 @@ def as_frame(table: object, what: str) -> pd.DataFrame:
         raise InputError(f"{what} is not a table: {error}") from None
 
 
-def find_headings(labels: Iterable[object], aliases: Aliases) -> dict[str, Heading]:
-    """Match headings such as "Src", "start_us" or "Size (kB)" to our names."""
-    found: dict[str, Heading] = {}
+def find_headings(labels: Collection[object], aliases: Aliases) -> dict[str, Heading]:
+    """Match headings such as "Src", "start_us" or "Size (kB)" to our names.
+
+    A heading that is exactly one of our names wins over any other spelling.
+    """
+    exact = {label: Heading(label, None) for label in aliases if list(labels).count(label) == 1}
+    found = dict(exact)
     for label in labels:
         words = re.findall(r"[^\s_()\[\]#%-]+", str(label))
-        for name, spellings in aliases.items():
-            if "".join(words).lower() in spellings:
+        for name in aliases.keys() - exact.keys():
+            if "".join(words).lower() in aliases[name]:
                 heading = Heading(label, None)
-            elif "".join(words[:-1]).lower() in spellings and (unit := _as_unit(words[-1])):
+            elif "".join(words[:-1]).lower() in aliases[name] and (unit := _as_unit(words[-1])):
                 heading = Heading(label, unit)
             else:
                 continue
@@ -80,6 +84,10 @@ def with_unit(cell: object, unit: str | None) -> str:
 
 
 def _as_unit(word: str) -> str | None:
+    if re.fullmatch("[kmgt]b", word, re.IGNORECASE) and word.endswith("b"):
+        raise InputError(
+            f'the unit "{word}" could mean bits or bytes; write it like "kB" or "Mbps"'
+        )
     unit = _UNIT_WORDS.get(word.lower(), word)
     try:
         return None if quantity(f"1 {unit}", "unit").dimension is Dimension.none else unit

@@ -45,7 +45,7 @@ _OPTIONS = {
         "latency": "of each link (default 1us)",
     },
     "workload": {
-        "sizes": "poisson: a file with a size CDF (default: web search)",
+        "sizes": "poisson: one size, or a file with a CDF (default: web search)",
         "load": "poisson: a share of the hosts' link rate (default 0.5)",
         "duration": "poisson: how long flows keep starting (default 10ms)",
         "size": "the others: of each flow (default 1MB)",
@@ -147,7 +147,7 @@ def _flows(options: argparse.Namespace, topology: net.Topology) -> Any:
                 f"but the topology has only hosts 0 to {topology.host_count - 1}"
             )
         return flows
-    if "sizes" in given:
+    if "sizes" in given and (Path(given["sizes"]).exists() or not given["sizes"][:1].isdigit()):
         given["sizes"] = net.read_size_cdf(given["sizes"])
     name = options.workload or "poisson"
     return _call(_WORKLOADS[name], name, given, topology=topology, seed=options.seed or 0)

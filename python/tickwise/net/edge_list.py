@@ -102,12 +102,29 @@ def _checked(
             if isinstance(edge, str) or not hasattr(edge, "__len__") or not 2 <= len(edge) <= 4:
                 raise InputError(f"it must be (a, b, [bandwidth, [latency]]), got {edge!r:.60}")
             a, b, rate, delay = (*edge, None, None)[:4]
+            if isinstance(attributes := rate, Mapping):  # as NetworkX lists them
+                rate, delay = attributes.get("bandwidth"), attributes.get("latency")
             rate = usual_rate if rate is None else bits_per_second(rate, "bandwidth")
             delay = usual_delay if delay is None else seconds(delay, "latency")
             checked.append((_name(a), _name(b), rate, delay))
         except InputError as error:
             raise InputError(f"{place(row)}: {error}") from None
-    return tuple(checked)
+    return _one_per_cable(checked, place)
+
+
+def _one_per_cable(edges: list[_Edge], place: Callable[[int], str]) -> tuple[_Edge, ...]:
+    """A list with both directions of each cable, such as `Topology.links`, keeps one of them."""
+    pairs = {edge[:2] for edge in edges}
+    if not any((b, a) in pairs and a != b for a, b in pairs):
+        return tuple(edges)
+    counts = Counter(edges)
+    for row, (a, b, rate, delay) in enumerate(edges):
+        if counts[a, b, rate, delay] != counts[b, a, rate, delay]:
+            raise InputError(
+                f'{place(row)}: some edges are listed in both directions, but "{a}" to "{b}" has '
+                "no equal one back; list every cable once, or every cable both ways"
+            )
+    return tuple(edge for edge in edges if edge[0] <= edge[1])
 
 
 def _natural_order(name: str) -> list[tuple[int, str]]:
@@ -116,10 +133,18 @@ def _natural_order(name: str) -> list[tuple[int, str]]:
 
 def _build(edges: tuple[_Edge, ...], hosts: int | Iterable[Node] | None) -> Topology:
     degrees = Counter(node for edge in edges for node in edge[:2])
+    if not edges:
+        raise InputError("there are no edges")
     if hosts is None:
         names = sorted((node for node in degrees if degrees[node] == 1), key=_natural_order)
         if not names:
             raise InputError("no node is on exactly one edge, so say which are hosts with hosts=")
+        for number, name in enumerate(names):
+            if name.isdecimal() and int(name) != number:
+                raise InputError(
+                    f"node {name} would be host {number} in tables of flows; number the hosts "
+                    "from 0, or accept that by listing them in order with hosts="
+                )
     elif isinstance(hosts, Iterable) and not isinstance(hosts, str):
         names = [_name(host) for host in hosts]
     else:

@@ -29,6 +29,12 @@ COLUMNS = {
 REQUIRED = ("source", "destination", "size")
 
 
+def _host(value: object, what: str) -> int:
+    if isinstance(value, str) and value[:1].isalpha():
+        raise InputError(f'{what} must be a number, as in topology.hosts.index("{value:.40}")')
+    return whole(value, what)
+
+
 def _start(value: object, what: str) -> float:
     start = seconds(value, what)
     if not 0 <= start < math.inf:
@@ -51,8 +57,8 @@ def _whole_below(limit: float) -> Callable[[NDArray[np.float64]], NDArray[np.boo
 
 
 _READERS = {
-    "source": (whole, _whole_below(2**31), np.int64),
-    "destination": (whole, _whole_below(2**31), np.int64),
+    "source": (_host, _whole_below(2**31), np.int64),
+    "destination": (_host, _whole_below(2**31), np.int64),
     "size": (_size, _whole_below(2**53), np.int64),
     "start": (_start, lambda values: (values >= 0) & np.isfinite(values), np.float64),
 }
@@ -81,6 +87,9 @@ def flow_table(
     for column, heading in headings.items():
         convert, is_valid, dtype = _READERS[column]
         unit = heading.unit or (start_unit if column == "start" else None)
+        if unit is not None:
+            with located(f'{name}, column "{heading.label}"'):
+                convert(f"1{unit}", column)
         values = read_column(
             frame[heading.label], column, convert, unit=unit, place=place, is_valid=is_valid
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from tickwise.core.arguments import instance
 from tickwise.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _MOST_LINES = 8
 
 
 def draw(result: Result, kind: Kind, ax: Axes | None) -> Axes:
-    import matplotlib.pyplot as plt
+    from matplotlib.axes import Axes
 
     kinds = {"slowdown": _slowdown, "links": _links, "queues": _queues}
     if str(kind) not in kinds:
@@ -27,8 +28,10 @@ def draw(result: Result, kind: Kind, ax: Axes | None) -> Axes:
     if kind == "queues" and result.queues is None:
         raise InputError("no queues were traced; simulate with queue_interval=")
     if ax is None:
+        import matplotlib.pyplot as plt
+
         ax = plt.subplots(layout="constrained")[1]
-    kinds[kind](result, ax)
+    kinds[kind](result, instance(ax, Axes, "ax"))
     ax.grid(alpha=0.3)
     if ax.lines:
         # Labels hold the names of users' nodes, which are neither formulas nor to be hidden.

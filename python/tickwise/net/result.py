@@ -58,7 +58,7 @@ class Result:
 
         if any(isinstance(it, str) or not isinstance(it, Iterable) for it in (bins, percentiles)):
             raise InputError("bins and percentiles must be lists")
-        ends = sorted({byte_count(end, "a bin") for end in bins})
+        ends = sorted({byte_count(end, "a bin") for end in bins if end not in (0, math.inf)})
         levels = [number(level, "a percentile") for level in percentiles]
         if not all(0 <= level <= 100 for level in levels):
             raise InputError(f"percentiles must be from 0 to 100, got {levels}")

@@ -17,6 +17,7 @@ _COLUMNS = {
     "size": COLUMNS["size"],
     "cdf": ("cdf", "cumulative", "probability", "cumulativeprobability", "percent", "percentile"),
 }
+_UNIT_IN_HEADER = r"(?<![a-z\d])(?<!\d )([kmg]i?b|packets|pkts)\b"  # not the 30 MB of a title
 _Point = tuple[str, str, str]
 """A place in the file, and the size and the probability as they are written there."""
 
@@ -67,7 +68,7 @@ def _points_in_two_columns(file: TextFile) -> Iterator[_Point]:
         text = line.partition("#")[0].replace('"', "").strip().strip(",;")
         started = started or bool(re.match(r"[-+]?\.?\d", text))
         if not started:  # a title, or a header in other words
-            found = re.search(r"[(\[_]([kmg]i?b|packets|pkts)\b", line, re.IGNORECASE)
+            found = re.search(_UNIT_IN_HEADER, line, re.IGNORECASE)
             unit = found and re.sub("^pa.*", "pkt", found[1], flags=re.IGNORECASE)
         elif text:
             text = re.sub(r"(?<=\d) (?=[A-Za-z%])", "", text)  # "10 kB" is one value

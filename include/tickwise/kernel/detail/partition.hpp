@@ -5,8 +5,10 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "tickwise/core/fifo.hpp"
@@ -103,8 +105,8 @@ class alignas(lockfree::kCacheSeparation) Partition {
 
   // For the engine.
 
-  /// Runs the factories of the entities that live here.
-  void build();
+  /// Runs the factory of an entity that lives here. Call it in order of id.
+  void build(const GroupLayout& group, std::uint32_t index);
   [[nodiscard]] EntityStore& store(const GroupLayout& group) const {
     return *stores_[group.number];
   }
@@ -126,8 +128,11 @@ class alignas(lockfree::kCacheSeparation) Partition {
   /// `never`, or the end of the tick at which an entity failed or called the host.
   [[nodiscard]] Ticks stop_time() const { return stop_time_; }
   void run_host_calls();
+  /// Records the exception being handled. `kHost` stands for the kernel itself.
   void fail(EntityId entity);
-  [[nodiscard]] std::span<const Failure> failures() const { return failures_; }
+  /// Of the entities that have failed, all at one tick, the lowest.
+  [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
+  [[nodiscard]] std::size_t failure_count() const { return failed_.size(); }
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
@@ -141,7 +146,6 @@ class alignas(lockfree::kCacheSeparation) Partition {
   bool discard_if_cancelled(const Event& event);
   void prefetch_upcoming() const;
   [[nodiscard]] EntityId entity_at(Port port) const;
-  [[nodiscard]] bool has_failed(EntityId entity) const;
   template <bool Cautious>
   void dispatch(Ticks end, std::uint64_t& budget);
 
@@ -163,7 +167,9 @@ class alignas(lockfree::kCacheSeparation) Partition {
   std::vector<Batch> spare_outboxes_;
   std::uint64_t event_count_ = 0;
   std::deque<std::function<void()>> host_calls_;
-  std::vector<Failure> failures_;
+  std::size_t cancels_since_purge_ = 0;
+  std::optional<Failure> failure_;
+  std::unordered_set<EntityId> failed_;
   std::vector<std::unique_ptr<EntityStore>> stores_;  ///< by group
 };
 
