@@ -257,7 +257,10 @@ std::span<Batch> Partition::flip_outboxes() {
 
 void Partition::absorb(Batch& batch) {
   auto envelope = batch.envelopes.begin();
+  constexpr std::size_t kAhead = 2048;  // bytes; they come from another core's cache
+  prefetch(batch.events.data(), std::min(kAhead, batch.events.size() * sizeof(Event)));
   for (const Event& event : batch.events) {
+    prefetch(std::min<const Event*>(&event + (kAhead / sizeof(Event)), &batch.events.back()));
     queue_.blank() = event;
     if (event.port == kEnvelopeFlag) [[unlikely]] {
       queue_.blank().port = envelopes_.seal(envelope->port, std::move(envelope->parcel));

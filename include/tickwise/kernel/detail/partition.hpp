@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "tickwise/core/fifo.hpp"
+#include "tickwise/core/prefetch.hpp"
 #include "tickwise/kernel/address.hpp"
 #include "tickwise/kernel/detail/envelopes.hpp"
 #include "tickwise/kernel/detail/event_queue.hpp"
@@ -85,7 +86,9 @@ class alignas(lockfree::kCacheSeparation) Partition {
     } else if (partition == number_) [[likely]] {
       queue_.push(time);
     } else {
-      outboxes_[partition].events.emplace_back().fill(time, sender, port, message);
+      Event& event = outboxes_[partition].events.emplace_back();
+      event.fill(time, sender, port, message);
+      prefetch_for_writing(reinterpret_cast<const std::byte*>(&event) + 256);
       earliest_sent_ = std::min(earliest_sent_, time);
     }
   }
