@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -11,14 +10,7 @@
 namespace tickwise::detail {
 namespace {
 
-constexpr std::size_t kMinBuckets = 256;
-constexpr std::size_t kMaxBuckets = std::size_t{1} << 16U;
-constexpr unsigned kMaxWidthBits = 46;  // so that the ring's span cannot overflow
-constexpr std::uint64_t kMinPeriod = 2048;
-/// A width within this factor of the best costs less than the rebuilds that would chase it.
-constexpr double kTolerance = 2.4;
-/// Up to this many events in the run, insertion without branches is fastest.
-constexpr std::ptrdiff_t kShortRun = 12;
+constexpr std::uint64_t kMinPeriod = 2048;  // events between reviews
 /// A late event that belongs further into the run than this goes to the overflow heap.
 constexpr std::ptrdiff_t kDeepestInsertion = 2048;
 constexpr std::uint64_t kNone = std::numeric_limits<std::uint64_t>::max();
@@ -29,23 +21,12 @@ bool pops_later(const Entry& a, const Entry& b) {
   return precedes(*b.event, *a.event) || (!precedes(*a.event, *b.event) && b.key < a.key);
 }
 
-/// How many events a bucket should hold. Each bucket has a fixed cost, and the wider it is the more
-/// pushes come late; the two balance near the square root of the population.
-double ideal_bucket_size(double population, double bucket_size, double late_share) {
-  if (population <= kShortRun) {
-    return 512;  // so that nearly every push is late, and the run is the whole queue
-  }
-  const double balance = std::sqrt(2 * bucket_size / std::max(late_share, 1e-9));
-  return std::clamp(std::min(balance, 4 * std::sqrt(population)), 16.0, 2048.0);
-}
-
 }  // namespace
 
 EventQueue::EventQueue(EntityId last_sender)
     : sorter_(static_cast<unsigned>(std::bit_width(static_cast<std::uint32_t>(last_sender)))) {
   blank_ = staged_.data();
-  rebuild(0, 0, kMinBuckets);
-  period_.length = kMinPeriod / 8;
+  rebuild(0, {});
 }
 
 void EventQueue::flush() { store({staged_.data(), std::exchange(blank_, staged_.data())}); }
@@ -70,7 +51,7 @@ void EventQueue::store(std::span<const Event> events) {
 
 Event& EventQueue::append_slowly(std::uint64_t tick) {
   if (tick >= limit_) {
-    ++period_.far;
+    ++activity_.far;
     return far_[std::bit_width(tick ^ limit_)].append(pool_);
   }
   const std::uint64_t slot = (tick >> width_bits_) & ring_mask_;
@@ -82,11 +63,11 @@ void EventQueue::push_late() {
   // Not one copy: a wide read of the header's narrow, recent writes would stall.
   Event& event = due_.append(pool_);
   event.fill(blank_->time, blank_->sender, blank_->port, blank_->payload);
-  ++period_.late;
+  ++activity_.late;
   Entry* const end = run_end_;
   Entry* const first = next_;
   if (end - first > kShortRun || first == run_floor_ || !overflow_.empty() ||
-      period_.late > period_.length) [[unlikely]] {
+      activity_.late > events_until_review_) [[unlikely]] {
     insert_late_slowly(event);
     return;
   }
@@ -117,7 +98,7 @@ void EventQueue::insert_late_slowly(const Event& event) {
     std::ranges::push_heap(overflow_, pops_later);
     fast_end_ = next_;
   }
-  if (period_.late > period_.length) {
+  if (activity_.late > events_until_review_) {
     // Late events are freed with their bucket, so a bucket that keeps taking them is rebuilt.
     review(tick_of(peek()->time), due_.size() > size() + (2 * kMinPeriod));
   }
@@ -155,7 +136,7 @@ const Event* EventQueue::pop_slowly(Ticks end) {
 void EventQueue::load_next_bucket() {
   flush();
   due_.clear(pool_);
-  if (period_.loaded + period_.late > period_.length) {
+  if (activity_.loaded + activity_.late > events_until_review_) {
     review(horizon_, false);
   }
   std::uint64_t bucket = next_occupied_bucket();
@@ -175,8 +156,8 @@ void EventQueue::load_next_bucket() {
   run_floor_ = next_ - (BucketSorter::kMargin - 1);
   fast_end_ = run_end_ = next_ + run.size();
   stored_ -= run.size();
-  period_.loaded += run.size();
-  ++period_.buckets;
+  activity_.loaded += run.size();
+  ++activity_.buckets;
 }
 
 std::uint64_t EventQueue::next_occupied_bucket() const {
@@ -215,44 +196,13 @@ std::size_t EventQueue::move_limit(std::uint64_t limit) {
   return moved;
 }
 
-/// Changes the bucket width and the ring's size if they are well off.
 void EventQueue::review(std::uint64_t now, bool force_rebuild) {
-  const auto events = static_cast<double>(period_.loaded + period_.late);
-  const auto population = static_cast<double>(size());
-  const double bucket_size =
-      events / static_cast<double>(std::max<std::uint64_t>(period_.buckets, 1));
-  const double late_share = static_cast<double>(period_.late) / events;
-  const double ideal = ideal_bucket_size(population, bucket_size, late_share);
-
-  // Two estimates of the width: from the buckets that had events, and from the mean event rate.
-  // The first sees bursts. The second sees idle time, and ties that no width would split.
-  const double width = std::ldexp(1, static_cast<int>(width_bits_));
-  const double by_buckets = width * ideal / bucket_size;
-  const double by_rate = static_cast<double>(now - std::min(now, period_.start)) * ideal / events;
-  double best = by_buckets;
-  if (by_buckets < 2 * width && late_share < 0.02) {
-    const bool ring_is_short = static_cast<double>(period_.far) > events / 4;
-    best = std::max(by_buckets, std::min(by_rate, ring_is_short ? 8 * width : width));
-  }
-
-  auto width_bits = static_cast<unsigned>(width_bits_);
-  if (best > kTolerance * width || best < width / kTolerance) {
-    const double most = std::min(kMaxWidthBits, sorter_.max_time_bits());
-    width_bits = static_cast<unsigned>(std::clamp(std::round(std::log2(best)), 0.0, most));
-  }
-  // Half the ring then spans eight mean delays, by Little's law.
-  const std::size_t buckets = std::clamp(
-      std::bit_ceil(static_cast<std::size_t>(16 * population / ideal)), kMinBuckets, kMaxBuckets);
-
-  std::size_t moved = 0;
-  if (force_rebuild || width_bits != width_bits_ || buckets > 2 * ring_.size() ||
-      buckets < ring_.size() / 8) {
-    moved = rebuild(now, width_bits, buckets);
-  }
+  const Tuning tuning = tune(shape(), activity_, now, size(), sorter_.max_time_bits());
+  const std::uint64_t moved =
+      force_rebuild || tuning.shape != shape() ? rebuild(now, tuning.shape) : 0;
+  activity_ = {.start = now};
   // Waiting for more events than were moved keeps the cost of rebuilding constant an event.
-  const auto enough_buckets = static_cast<std::uint64_t>(16 * ideal);
-  period_ = {.start = now,
-             .length = std::max({kMinPeriod, enough_buckets, 2 * std::uint64_t{moved}})};
+  events_until_review_ = std::max({kMinPeriod, tuning.events_until_review, 2 * moved});
 }
 
 /// Empties the run, the heap and the ring into one list, in which equal keys keep their order.
@@ -279,7 +229,8 @@ EventList EventQueue::take_near_events() {
 }
 
 /// No event may be earlier than `now`. Returns how many events moved.
-std::size_t EventQueue::rebuild(std::uint64_t now, unsigned width_bits, std::size_t buckets) {
+std::size_t EventQueue::rebuild(std::uint64_t now, RingShape shape) {
+  const auto [width_bits, buckets] = shape;
   EventList near = take_near_events();
   width_bits_ = width_bits;
   ring_.resize(buckets);
@@ -296,7 +247,7 @@ void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
   if (first == nullptr) {
     return;
   }
-  rebuild(tick_of(first->time), static_cast<unsigned>(width_bits_), ring_.size());
+  rebuild(tick_of(first->time), shape());
   std::ranges::fill(occupied_, 0);
   stored_ = 0;
   for (const std::span<EventList> lists : {std::span(ring_), std::span<EventList>(far_)}) {

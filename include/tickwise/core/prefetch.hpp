@@ -16,7 +16,7 @@ namespace tickwise {
 /// Also takes the line away from any other core that has read it.
 [[gnu::always_inline]] inline void prefetch_for_writing(const void* address) {
 #ifdef __x86_64__
-  asm volatile("prefetchw %a0" : : "p"(address));  // compilers emit it only for a chosen -march
+  asm volatile("prefetchw (%0)" : : "r"(address));  // compilers emit it only for a chosen -march
 #else
   __builtin_prefetch(address, 1);
 #endif

@@ -8,6 +8,7 @@
 
 #include "tickwise/kernel/detail/bucket_sorter.hpp"
 #include "tickwise/kernel/detail/event_list.hpp"
+#include "tickwise/kernel/detail/queue_tuning.hpp"
 
 namespace tickwise::detail {
 
@@ -74,16 +75,6 @@ class EventQueue {
  private:
   using Entry = BucketSorter::Entry;
 
-  /// What has happened since the bucket width was last reviewed.
-  struct Period {
-    std::uint64_t start = 0;  ///< simulated time
-    std::uint64_t buckets = 0;
-    std::uint64_t loaded = 0;  ///< events that those buckets held
-    std::uint64_t late = 0;
-    std::uint64_t far = 0;
-    std::uint64_t length = 0;  ///< events until the next review
-  };
-
   [[nodiscard]] std::size_t staged_count() const {
     return static_cast<std::size_t>(blank_ - staged_.data());
   }
@@ -100,7 +91,10 @@ class EventQueue {
   std::size_t move_limit(std::uint64_t limit);
   void review(std::uint64_t now, bool force_rebuild);
   EventList take_near_events();
-  std::size_t rebuild(std::uint64_t now, unsigned width_bits, std::size_t buckets);
+  std::size_t rebuild(std::uint64_t now, RingShape shape);
+  [[nodiscard]] RingShape shape() const {
+    return {static_cast<unsigned>(width_bits_), ring_.size()};
+  }
 
   Event* blank_ = nullptr;  ///< the first unused place in `staged_`
   Entry* next_ = nullptr;
@@ -117,7 +111,8 @@ class EventQueue {
   EventList due_;                        ///< holds the events of the run and of `overflow_`
   /// A heap of late events that were too dear to insert, keyed by their arrival number.
   std::vector<Entry> overflow_;
-  Period period_;
+  QueueActivity activity_;
+  std::uint64_t events_until_review_ = 256;
   ChunkPool pool_;
   BucketSorter sorter_;
   /// Pushes wait here and go to their buckets in batches. A store whose address depends on a
