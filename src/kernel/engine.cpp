@@ -100,7 +100,7 @@ StopReason Engine::run(const RunOptions& options) {
 StopReason Engine::run_legs(const RunOptions& options) {
   pacer_.start_slice();
   // A caller that makes many short runs can pause too.
-  if (options.keep_going && pacer_.report_is_due() && !options.keep_going(now())) {
+  if (pacer_.is_told_to_pause(options.keep_going, [&] { return now(); })) {
     return StopReason::paused;
   }
   for (;;) {
@@ -248,8 +248,8 @@ Vote Engine::run_in_turns(const RunOptions& options) {
     if (slice_ended) {
       pacer_.start_slice();
     }
-    agreed.pause = options.keep_going && pacer_.report_is_due() &&
-                   !options.keep_going(std::min(agreed.next, now()));
+    agreed.pause =
+        pacer_.is_told_to_pause(options.keep_going, [&] { return std::min(agreed.next, now()); });
     if (workload.favours_switching(agreed)) {
       break;
     }
@@ -331,7 +331,7 @@ Vote Engine::run_share(Partition& partition, Transport& transport, Pacer& pacer,
     if (last) {
       return agreed;
     }
-    vote.pause = keep_going && pacer.report_is_due() && !keep_going(agreed.next);
+    vote.pause = pacer.is_told_to_pause(keep_going, [&] { return agreed.next; });
     agreed = transport.exchange(partition.number(), vote, partition.flip_outboxes(), incoming);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 
 #include "tickwise/kernel/detail/partition.hpp"
 
@@ -35,13 +36,15 @@ class Pacer {
     slice_end_ = last_reading_ + kSlice;
   }
 
-  /// True once for each slice's worth of time, however often slices were restarted.
-  bool report_is_due() {
-    const bool due = last_reading_ >= next_report_;
-    if (due) {
-      next_report_ = last_reading_ + kSlice;
+  /// Asks `keep_going` about `reached()` once in each slice's worth of time, however often slices
+  /// were restarted.
+  template <class Reached>
+  bool is_told_to_pause(const std::function<bool(Ticks)>& keep_going, Reached reached) {
+    if (!keep_going || last_reading_ < next_report_) {
+      return false;
     }
-    return due;
+    next_report_ = last_reading_ + kSlice;
+    return !keep_going(reached());
   }
 
  private:

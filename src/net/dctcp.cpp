@@ -26,7 +26,7 @@ void Dctcp::on_acknowledgement(const Acknowledgement& ack) {
   if (!ack.marked) {
     NewReno::on_acknowledgement(ack);
   } else if (is_fresh && !ack.in_recovery) {
-    window_before_reduction_ = std::min(window(), static_cast<double>(ack.progress.in_flight));
+    window_before_reduction_ = used_window(ack.progress);
     reduction_end_ = ack.progress.sent;
     reduce_to(std::max(window() * (1 - (marked_share_ / 2)), 1.0));  // RFC 3168's floor
   }
@@ -34,8 +34,8 @@ void Dctcp::on_acknowledgement(const Acknowledgement& ack) {
 
 void Dctcp::on_loss(const Progress& progress) {
   if (progress.acknowledged < reduction_end_) {
-    reduce_to_half_of(
-        window_before_reduction_);  // one reduction a window: this replaces the marks'
+    // One reduction a window: this replaces the one for the marks.
+    reduce_to_half_of(window_before_reduction_);
   } else {
     NewReno::on_loss(progress);
   }

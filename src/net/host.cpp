@@ -53,8 +53,7 @@ Host::Connection* Host::open(Context<Host>& context, const Channel& channel) {
   const Ticks opened = std::max(context.now(), last_close_ + Ticks{1});
   return &connections_.emplace(
       channel, Connection{.sender = TcpSender(channel, *fabric_, context.timebase(), route, opened),
-                          .slowest_ticks_per_byte =
-                              context.timebase().ticks_per_second() / slowest.bytes_per_second(),
+                          .slowest_ticks_per_byte = context.timebase().ticks_per_byte(slowest),
                           .port = route.front().index - fabric_->graph().first_link[id_.index]});
 }
 

@@ -1,7 +1,5 @@
 #include "tickwise/net/newreno.hpp"
 
-#include <algorithm>
-
 namespace tickwise::net {
 
 void NewReno::on_acknowledgement(const Acknowledgement& ack) {
@@ -13,9 +11,7 @@ void NewReno::on_acknowledgement(const Acknowledgement& ack) {
   window_ += window_ < slow_start_threshold_ ? 1 : 1 / window_;
 }
 
-void NewReno::on_loss(const Progress& progress) {
-  reduce_to_half_of(std::min(static_cast<double>(progress.in_flight), window_));
-}
+void NewReno::on_loss(const Progress& progress) { reduce_to_half_of(used_window(progress)); }
 
 void NewReno::on_timeout(const Progress& progress, bool repeated) {
   if (!repeated) {

@@ -24,7 +24,7 @@ OutputPorts::OutputPorts(const EntityContext& context, const Fabric& fabric, Nod
   LinkId id{fabric.graph().first_link[node.index]};
   for (const Link<Packet>& link : links) {
     const Rate bandwidth = fabric.topology().link(id).bandwidth;
-    const double ticks_per_byte = timebase.ticks_per_second() / bandwidth.bytes_per_second();
+    const double ticks_per_byte = timebase.ticks_per_byte(bandwidth);
     if (ticks_per_byte > Serializer::kMaxTicksPerByte) {
       throw TimeOverflowError("a link of " + to_string(bandwidth) + " is too slow for ticks of " +
                               to_string(timebase.tick()) + "; pass a coarser tick=");

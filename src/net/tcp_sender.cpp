@@ -12,22 +12,29 @@ constexpr std::uint32_t kDuplicatesForLoss = 3;
 /// Well within what the 32 bits of a packet's number can tell apart.
 constexpr double kLargestWindow = 0x1p30;
 
+ConnectionInfo describe(const Fabric& fabric, std::span<const LinkId> route) {
+  const std::uint64_t payload = fabric.payload();
+  return {.initial_window = std::floor(bytes_in(fabric.options().initial_window, payload) /
+                                       static_cast<double>(payload)),
+          .payload = {payload},
+          .line_rate = fabric.topology().link(route.front()).bandwidth,
+          .idle_round_trip = fabric.round_trip(route)};
+}
+
 }  // namespace
 
 TcpSender::TcpSender(const Channel& channel, const Fabric& fabric, const Timebase& timebase,
                      std::span<const LinkId> route, Ticks opened)
+    : TcpSender(channel, fabric, timebase, describe(fabric, route), opened) {}
+
+TcpSender::TcpSender(const Channel& channel, const Fabric& fabric, const Timebase& timebase,
+                     const ConnectionInfo& info, Ticks opened)
     : opened_(opened),
       mtu_(static_cast<std::uint16_t>(fabric.options().mtu.count)),
       channel_(channel),
-      control_(fabric.options().transport(
-          {.initial_window =
-               std::floor(bytes_in(fabric.options().initial_window, fabric.payload()) /
-                          static_cast<double>(fabric.payload())),
-           .payload = {fabric.payload()},
-           .line_rate = fabric.topology().link(route.front()).bandwidth,
-           .idle_round_trip = fabric.round_trip(route)})),
+      control_(fabric.options().transport(info)),
       timebase_(timebase),
-      timeout_(timebase, fabric.round_trip(route), fabric.min_rto()) {
+      timeout_(timebase, info.idle_round_trip, fabric.min_rto()) {
   if (control_ == nullptr) {
     refuse("the transport made no congestion control");
   }
@@ -143,7 +150,7 @@ void TcpSender::consult_control() {
   allowance_ = std::min(control_->window() + inflation_, kLargestWindow);
   const Rate rate = control_->pacing_rate();
   if (std::exchange(pacing_rate_, rate) != rate && rate.bits_per_second > 0) {
-    pacer_ = Serializer(timebase_.ticks_per_second() / rate.bytes_per_second());
+    pacer_ = Serializer(timebase_.ticks_per_byte(rate));
   }
 }
 

@@ -55,6 +55,9 @@ class TcpSender {
   [[nodiscard]] std::uint64_t retransmissions() const { return retransmissions_; }
 
  private:
+  TcpSender(const Channel& channel, const Fabric& fabric, const Timebase& timebase,
+            const ConnectionInfo& info, Ticks opened);
+
   [[nodiscard]] Progress progress(Ticks now) const;
   void on_new_data(std::uint64_t packets, Ticks now);
   void on_duplicate(Ticks now);

@@ -33,6 +33,9 @@ class Timebase {
 
   [[nodiscard]] Duration tick() const { return duration(Ticks{1}); }
   [[nodiscard]] double ticks_per_second() const { return ticks_per_second_; }
+  [[nodiscard]] double ticks_per_byte(Rate rate) const {
+    return ticks_per_second_ / rate.bytes_per_second();
+  }
 
   /// The nearest count of ticks; infinity gives `never`. NaN and negative times are errors.
   [[nodiscard]] Ticks round(Duration time) const {

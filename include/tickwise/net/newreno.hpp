@@ -18,6 +18,10 @@ class NewReno : public CongestionControl {
   [[nodiscard]] double window() const override { return window_; }
 
  protected:
+  /// The part of the window that is in use.
+  [[nodiscard]] double used_window(const Progress& progress) const {
+    return std::min(static_cast<double>(progress.in_flight), window_);
+  }
   /// Ends slow start, with this window.
   void reduce_to(double packets) { window_ = slow_start_threshold_ = packets; }
   /// The response to a loss, which leaves two packets at least.

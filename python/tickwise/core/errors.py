@@ -1,6 +1,6 @@
 """The exceptions that Tickwise raises."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -21,9 +21,12 @@ class TimeOverflowError(Error, OverflowError):
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put `place` in front of any `InputError` raised inside."""
+def located(place: str | Callable[[], str]) -> Iterator[None]:
+    """Put `place` in front of any `InputError` raised inside.
+
+    Around a loop, pass a function: it is called only if there is an error.
+    """
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place() if callable(place) else place}: {error}") from None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tickwise._native import Dimension
 from tickwise.core.arguments import quantity
-from tickwise.core.errors import InputError
+from tickwise.core.errors import InputError, located
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,7 +84,7 @@ def with_unit(cell: object, unit: str | None) -> str:
 
 
 def _as_unit(word: str) -> str | None:
-    if re.fullmatch("[kmgt]b", word, re.IGNORECASE) and word.endswith("b"):
+    if re.fullmatch("[kmgtKMGT]b", word):
         raise InputError(
             f'the unit "{word}" could mean bits or bytes; write it like "kB" or "Mbps"'
         )
@@ -125,14 +125,12 @@ def read_column(
         rows = np.flatnonzero(~is_valid(values))
 
     known: dict[object, float] = {}
-    for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
-        key = cell if isinstance(cell, str) else repr(cell)
-        if key not in known:
-            try:
+    with located(lambda: place(row)):
+        for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
+            key = cell if isinstance(cell, str) else repr(cell)
+            if key not in known:
                 known[key] = convert(with_unit(cell, unit) if unit else cell, name)
-            except InputError as error:
-                raise InputError(f"{place(row)}: {error}") from None
-        values[row] = known[key]
+            values[row] = known[key]
     return values
 
 

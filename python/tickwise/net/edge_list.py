@@ -96,9 +96,9 @@ def _checked(
     edges: Iterable[Any], bandwidth: Quantity, latency: Quantity, place: Callable[[int], str]
 ) -> tuple[_Edge, ...]:
     usual_rate, usual_delay = bits_per_second(bandwidth, "bandwidth"), seconds(latency, "latency")
-    checked = []
-    for row, edge in enumerate(edges):
-        try:
+    checked: list[_Edge] = []
+    with located(lambda: place(len(checked))):
+        for edge in edges:
             if isinstance(edge, str) or not hasattr(edge, "__len__") or not 2 <= len(edge) <= 4:
                 raise InputError(f"it must be (a, b, [bandwidth, [latency]]), got {edge!r:.60}")
             a, b, rate, delay = (*edge, None, None)[:4]
@@ -107,8 +107,6 @@ def _checked(
             rate = usual_rate if rate is None else bits_per_second(rate, "bandwidth")
             delay = usual_delay if delay is None else seconds(delay, "latency")
             checked.append((_name(a), _name(b), rate, delay))
-        except InputError as error:
-            raise InputError(f"{place(row)}: {error}") from None
     return _one_per_cable(checked, place)
 
 

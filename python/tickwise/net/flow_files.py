@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from tickwise.core.arguments import seconds, whole
-from tickwise.core.errors import InputError
+from tickwise.core.errors import InputError, located
 from tickwise.core.files import FilePath, TextFile, read_table, read_text
 from tickwise.net.flow_table import COLUMNS, REQUIRED, flow_table
 
@@ -43,16 +43,14 @@ def _read_matrix(
     counts: dict[str, int] = {}
     flows = []
     numbers = []
-    for line_number, line in file.lines():
-        text = line.partition("#")[0].lower()
-        try:
+    with located(lambda: file.place(line_number)):
+        for line_number, line in file.lines():
+            text = line.partition("#")[0].lower()
             if connection := _CONNECTION.match(text):
                 flows.append(_read_connection(connection, counts.get("nodes"), start_unit))
                 numbers.append(line_number)
             elif text.strip():
                 counts.update([_read_count(text)])
-        except InputError as error:
-            raise InputError(f"{file.place(line_number)}: {error}") from None
     if counts.get("connections", len(flows)) != len(flows):
         raise InputError(
             f"{file.name}: it announces {counts['connections']} connections but has {len(flows)}"
