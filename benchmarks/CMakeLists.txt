@@ -7,6 +7,7 @@ endfunction()
 
 tickwise_benchmark(bench_hold kernel/hold.cpp tickwise::kernel)
 tickwise_benchmark(bench_phold kernel/phold.cpp tickwise::kernel)
+tickwise_benchmark(bench_processes kernel/processes.cpp tickwise::kernel)
 tickwise_benchmark(bench_packet net/packet.cpp tickwise::net)
 
 set(ns3_libraries)

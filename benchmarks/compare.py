@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 
+import beside_simpy
 import binaries
 from beside_ns3 import Experiment
 from tickwise import net
@@ -60,6 +61,12 @@ def contests() -> Iterator[tuple[str, str, Sample]]:
         work = f"hold, {steps}, {pending:,} pending"
         yield work, "std::priority_queue", partial(hold, pending, steps)
     yield "packets, 128 hosts, from Python", "ns-3", packet_hops
+    for work, model, customers in (
+        ("M/M/1", beside_simpy.two_processes, 500_000),
+        ("100,000 users", beside_simpy.many_processes, 500_000),
+        ("preemption", beside_simpy.preemption, 100_000),
+    ):
+        yield f"Python processes, {work}", "SimPy", partial(beside_simpy.contest, model, customers)
     if (os.cpu_count() or 1) > 1:
         for entities, end in ((1_024, 4_000), (100_000, 100)):
             phold = partial(
@@ -88,7 +95,7 @@ def main() -> None:
         if options.only.lower() in work.lower():
             row = time_contest(work, against, sample, max(options.repeats, 1))
             text = (
-                f"{work:<38}{row.ours / 1e6:7.1f} M/s  against {against:<20}{row.theirs / 1e6:7.2f}"
+                f"{work:<38}{row.ours / 1e6:7.2f} M/s  against {against:<20}{row.theirs / 1e6:7.3f}"
                 f" M/s {row.ratio:7.2f}x  ({row.lowest:.2f} to {row.highest:.2f})"
             )
             print(json.dumps(asdict(row)) if options.json else text, flush=True)

@@ -1,8 +1,10 @@
 #include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
+#include "processes/c_api.hpp"
 #include "tickwise/core/distribution.hpp"
 #include "tickwise/core/error.hpp"
+#include "tickwise/core/statistics.hpp"
 #include "tickwise/core/units.hpp"
 #include "topics.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 
 using namespace py::literals;
 
-void raise(const char* type, const Error& error) {
+void set_error(const char* type, const Error& error) {
   // A message may quote text that was cut in the middle of a character.
   const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
   py::set_error(py::module_::import("tickwise.core.errors").attr(type), message);
@@ -21,13 +23,13 @@ void translate(std::exception_ptr exception) {
   try {
     std::rethrow_exception(std::move(exception));
   } catch (const InputError& error) {
-    raise("InputError", error);
+    set_error("InputError", error);
   } catch (const DeadlockError& error) {
-    raise("DeadlockError", error);
+    set_error("DeadlockError", error);
   } catch (const TimeOverflowError& error) {
-    raise("TimeOverflowError", error);
+    set_error("TimeOverflowError", error);
   } catch (const Error& error) {
-    raise("Error", error);
+    set_error("Error", error);
   }
 }
 
@@ -81,12 +83,66 @@ void bind_distribution(py::module_& module) {
           "count"_a, "seed"_a);
 }
 
+void bind_stream(py::module_& module) {
+  py::class_<RandomStream>(module, "RandomStream")
+      .def(py::init<Seed, std::string_view>(), "seed"_a, "name"_a)
+      .def("bits", &RandomStream::operator())
+      .def("uniform", &RandomStream::uniform)
+      .def("exponential", &RandomStream::exponential)
+      .def(
+          "draw", [](RandomStream& self, const Distribution& from) { return from.sample(self); },
+          "distribution"_a);
+}
+
+template <class... Fields>
+void restore(std::tuple<Fields&...> fields, const py::tuple& state) {
+  fields = state.cast<std::tuple<Fields...>>();
+}
+
+void bind_tally(py::module_& module) {
+  py::class_<Tally>(module, "Tally", "The distribution of some observations. With none, figures are NaN.")
+      .def_property_readonly("mean", &Tally::mean)
+      .def_property_readonly("variance", &Tally::variance)
+      .def_property_readonly("min", &Tally::min)
+      .def_property_readonly("max", &Tally::max)
+      .def_property_readonly("_weight", &Tally::weight)
+      .def("quantile", &Tally::quantile, "q"_a, "Within 0.4%, and exact for counts up to 256.")
+      .def("__eq__", [](Tally& self, const py::object& other) {
+        return py::isinstance<Tally>(other) && self.fields() == other.cast<Tally&>().fields();
+      })
+      .def("__repr__", [](const Tally& self) {
+        return py::str("Tally(mean={:g}, max={:g})").format(self.mean(), self.max());
+      })
+      .def(py::pickle([](Tally& self) { return py::tuple(py::cast(self.fields())); },
+                      [](const py::tuple& state) {
+                        Tally tally;
+                        restore(tally.fields(), state);
+                        return tally;
+                      }));
+}
+
 }  // namespace
+
+void restore_error() noexcept {
+  try {
+    try {
+      translate(std::current_exception());
+    } catch (const std::bad_alloc&) {
+      PyErr_NoMemory();
+    }
+  } catch (py::error_already_set& error) {
+    error.restore();
+  } catch (const std::exception& error) {
+    py::set_error(PyExc_TypeError, error.what());  // pybind11 could not convert an argument
+  }
+}
 
 void bind_core(py::module_& module) {
   py::register_local_exception_translator(translate);
   bind_units(module);
   bind_distribution(module);
+  bind_stream(module);
+  bind_tally(module);
 }
 
 }  // namespace tickwise::bindings

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 #include <pybind11/typing.h>
 
+#include "net.hpp"
 #include "tickwise/net/edge_list.hpp"
 #include "tickwise/net/packet_model.hpp"
 #include "tickwise/net/simulate.hpp"
@@ -21,10 +22,6 @@ template <class Make>
 auto unlocked(Make make) {
   const py::gil_scoped_release release;
   return make();
-}
-
-std::optional<Duration> optional_duration(std::optional<double> seconds) {
-  return seconds ? std::optional(Duration{*seconds}) : std::nullopt;
 }
 
 Columns columns_of(const Topology& topology) {
@@ -173,17 +170,20 @@ void bind_models(py::module_& module) {
            "min_rto"_a);
 }
 
-std::unique_ptr<Run> make_run(const Topology& topology, const Column<std::uint32_t>& source,
-                              const Column<std::uint32_t>& destination,
-                              const Column<std::uint64_t>& size, const Column<double>& start,
+Flows flows_of(const Column<std::uint32_t>& source, const Column<std::uint32_t>& destination,
+               const Column<std::uint64_t>& size, const Column<double>& start) {
+  Flows flows;
+  flows.rows.reserve(span_of(source).size());
+  for (py::ssize_t row = 0; row < source.size(); ++row) {
+    flows.rows.push_back({{source.at(row)}, {destination.at(row)}, {size.at(row)}, {start.at(row)}});
+  }
+  return flows;
+}
+
+std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows,
                               const NetworkModel& model, Seed seed, std::optional<int> threads,
                               std::optional<double> tick, std::optional<double> queue_interval,
                               const std::optional<Column<std::uint32_t>>& queue_links) {
-  std::vector<Flow> flows;
-  flows.reserve(span_of(source).size());
-  for (py::ssize_t row = 0; row < source.size(); ++row) {
-    flows.push_back({{source.at(row)}, {destination.at(row)}, {size.at(row)}, {start.at(row)}});
-  }
   Options options{
       .simulation = {.seed = seed, .tick = optional_duration(tick), .threads = threads}};
   if (queue_interval) {
@@ -196,10 +196,12 @@ std::unique_ptr<Run> make_run(const Topology& topology, const Column<std::uint32
     }
   }
   return unlocked(
-      [&] { return std::make_unique<Run>(topology, std::move(flows), model, options); });
+      [&] { return std::make_unique<Run>(topology, std::move(flows.rows), model, options); });
 }
 
 void bind_run(py::module_& module) {
+  py::class_<Flows>(module, "Flows")
+      .def(py::init(&flows_of), "source"_a, "destination"_a, "size"_a, "start"_a);
   py::class_<Result>(module, "Result")
       .def("flows", [](const Result& self) { return columns_of(self.flows); })
       .def("links", [](const Result& self) { return columns_of(self.network.links); })
@@ -210,8 +212,7 @@ void bind_run(py::module_& module) {
                              [](const Result& self) { return self.network.duration.seconds; })
       .def_readonly("threads", &Result::threads);
   py::class_<Run>(module, "Run")
-      .def(py::init(&make_run), "topology"_a, "source"_a, "destination"_a, "size"_a, "start"_a,
-           "model"_a, "seed"_a, "threads"_a, "tick"_a, "queue_interval"_a, "queue_links"_a)
+      .def(py::init(&make_run), "topology"_a, "flows"_a, "model"_a, "seed"_a, "threads"_a, "tick"_a, "queue_interval"_a, "queue_links"_a)
       .def(
           "advance",
           [](Run& self, double until, const std::function<void(std::uint64_t)>& progress) {
@@ -232,6 +233,7 @@ void bind_net(py::module_& module) {
   bind_workloads(module);
   bind_models(module);
   bind_run(module);
+  bind_attachment(module);
 }
 
 }  // namespace tickwise::bindings

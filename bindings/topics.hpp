@@ -4,14 +4,22 @@
 #include <pybind11/pybind11.h>
 
 #include <functional>
+#include <optional>
 #include <span>
+
+#include "tickwise/core/units.hpp"
 
 namespace tickwise::bindings {
 
 namespace py = pybind11;
 
 void bind_core(py::module_& module);
+void bind_kernel(py::module_& module);
 void bind_net(py::module_& module);
+
+inline std::optional<Duration> optional_duration(std::optional<double> seconds) {
+  return seconds ? std::optional(Duration{*seconds}) : std::nullopt;
+}
 
 /// A one-dimensional argument. It is copied only if it has gaps or another type.
 template <class Number>

@@ -19,15 +19,29 @@ function(tickwise_configure target)
   set_property(GLOBAL APPEND PROPERTY TICKWISE_TARGETS ${target})
 endfunction()
 
+# Makes the target tickwise_<name> public, as tickwise::<name>, with our headers.
+function(tickwise_publish name scope)
+  add_library(tickwise::${name} ALIAS tickwise_${name})
+  set_target_properties(tickwise_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(tickwise_${name} ${scope} $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(tickwise_${name} ${scope} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY TICKWISE_LIBRARIES tickwise_${name})
+endfunction()
+
+function(tickwise_header_only name)
+  add_library(tickwise_${name} INTERFACE)
+  tickwise_publish(${name} INTERFACE ${ARGN})
+endfunction()
+
 # Builds src/<topic> as the library tickwise::<topic>. Further arguments are the layers below it.
 function(tickwise_topic topic)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${topic}/*.cpp)
   add_library(tickwise_${topic} STATIC ${sources})
-  add_library(tickwise::${topic} ALIAS tickwise_${topic})
+  tickwise_publish(${topic} PUBLIC ${ARGN})
   target_compile_features(tickwise_${topic} PUBLIC cxx_std_20)
-  target_include_directories(tickwise_${topic}
-    PUBLIC ${PROJECT_SOURCE_DIR}/include
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(tickwise_${topic} PUBLIC ${ARGN})
+  target_include_directories(tickwise_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   tickwise_configure(tickwise_${topic})
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT TICKWISE_INSTALL)  # built only if the user links it
+    set_target_properties(tickwise_${topic} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()

@@ -114,18 +114,30 @@ double Tally::quantile(double q) const {
   return max_;
 }
 
-void Level::set(Ticks now, double value) {
-  if (now > since_) {
-    past_.add(value_, static_cast<double>((now - since_).count));
-    since_ = now;
+void Level::hold_slowly(Ticks time) {
+  constexpr double kLargestCount = 256;
+  if (value_ >= 0 && value_ <= kLargestCount && value_ == std::floor(value_)) {
+    table_end_ = value_ + 1;
+    time_at_count_.resize(static_cast<std::size_t>(table_end_));
+    time_at_count_.back() = time.count;
+  } else {
+    other_values_.add(value_, static_cast<double>(time.count));
   }
+}
+
+void Level::restart(Ticks measure_from) {
+  const double value = value_;
+  *this = Level(measure_from);
   value_ = value;
 }
 
 Tally Level::until(Ticks now) const {
   Level closed = *this;
   closed.set(now, value_);
-  return closed.past_;
+  for (std::uint32_t count = 0; count < closed.time_at_count_.size(); ++count) {
+    closed.other_values_.add(count, static_cast<double>(closed.time_at_count_[count]));
+  }
+  return closed.other_values_;
 }
 
 double utilization(const Level& busy, const Level& capacity, Ticks now) {

@@ -1,6 +1,7 @@
 #include "tickwise/core/time.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "core/require.hpp"
 
@@ -22,6 +23,13 @@ Ticks Timebase::constant(Duration delay, std::string_view what) const {
            to_string(tick()));
   }
   return ticks;
+}
+
+void Timebase::refuse_if_fixed(Duration delay) const {
+  const double digits = delay.seconds / std::pow(10, std::floor(std::log10(delay.seconds)) - 5);
+  if (std::abs(digits - std::round(digits)) < 1e-9) {
+    std::ignore = constant(delay, "a delay");
+  }
 }
 
 void Timebase::overflow(Duration time) const {

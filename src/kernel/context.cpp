@@ -18,11 +18,25 @@ bool EntityContext::cancel(const Timer& timer) {
   return partition_->cancel(timer);
 }
 
-void EntityContext::call_host(std::function<void()> callback) {
+void EntityContext::require_calls_host() const {
   if (!group_->calls_host) {
-    refuse(R"(group "{}" must declare calls_host to call the host)", group_->name);
+    refuse(R"(group "{}" must declare calls_host to call the host, pause or peek)", group_->name);
   }
+}
+
+void EntityContext::call_host(std::function<void()> callback) {
+  require_calls_host();
   partition_->call_host(std::move(callback));
+}
+
+void EntityContext::pause_run() {
+  require_calls_host();
+  partition_->pause();
+}
+
+Ticks EntityContext::peek() {
+  require_calls_host();
+  return partition_->next_time();
 }
 
 Ticks EntityContext::endless_delay(const Timebase& timebase, Ticks link_delay, Ticks wait) {

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "kernel/located.hpp"
 #include "kernel/scoped_flag.hpp"
 #include "kernel/thread_transport.hpp"
 
@@ -106,7 +107,7 @@ StopReason Engine::run_legs(const RunOptions& options) {
   for (;;) {
     const Vote agreed = parallel_ ? run_in_parallel(options) : run_in_turns(options);
     end_if_failed();
-    if (agreed.pause) {
+    if (partitions_.front().take_pause() || agreed.pause) {
       return StopReason::paused;
     }
     if (!is_over(agreed, options.until)) {
@@ -129,6 +130,7 @@ bool Engine::step() {
     call_host();
     Partition& earliest = *std::ranges::min_element(partitions_, {}, &Partition::next_time);
     const bool ran = earliest.run(Ticks::never(), 1) == 1;
+    earliest.take_pause();
     hand_over(earliest);
     if (earliest_failure() != nullptr) {
       run_legs({});  // to the end of the tick, and throws
@@ -183,19 +185,7 @@ void Engine::rethrow_failure() const {
           ? ""
           : fmt::format(R"(entity "{}" at {}: )", layout_.name_of(fatal_->entity),
                         to_string(layout_.timebase.duration(fatal_->time)));
-  try {
-    std::rethrow_exception(fatal_->cause);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const InputError& error) {
-    throw InputError(place + error.what());
-  } catch (const TimeOverflowError& error) {
-    throw TimeOverflowError(place + error.what());
-  } catch (const std::exception& error) {
-    std::throw_with_nested(ModelError(place + error.what()));
-  } catch (...) {
-    std::throw_with_nested(ModelError(place + "an exception of an unknown type"));
-  }
+  rethrow_located(fatal_->cause, place);
 }
 
 Ticks Engine::window_end(const Vote& agreed, Ticks until) const {

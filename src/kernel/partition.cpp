@@ -107,7 +107,20 @@ bool Partition::discard_if_cancelled(const Event& event) {
 
 void Partition::call_host(std::function<void()> callback) {
   host_calls_.push_back(std::move(callback));
-  stop_time_ = now_ + Ticks{1};
+  stop_time_ = std::min(stop_time_, now_ + Ticks{1});
+}
+
+void Partition::pause() {
+  paused_ = true;
+  stop_time_ = now_;
+}
+
+bool Partition::take_pause() {
+  if (!std::exchange(paused_, false) || failure_) {
+    return false;
+  }
+  stop_time_ = host_calls_.empty() ? Ticks::never() : now_ + Ticks{1};
+  return true;
 }
 
 void Partition::run_host_calls() {

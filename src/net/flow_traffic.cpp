@@ -11,6 +11,21 @@
 
 namespace tickwise::net {
 
+void require_valid(std::span<const Flow> flows, std::uint32_t hosts) {
+  require_between(std::ssize(flows), 0, std::numeric_limits<std::uint32_t>::max(),
+                  "the number of flows");
+  for (std::uint32_t row = 0; row < flows.size(); ++row) {
+    const Flow& flow = flows[row];
+    if (std::max(flow.source, flow.destination).index >= hosts) {
+      refuse("flow {} goes from host {} to host {}, but the topology has only hosts 0 to {}", row,
+             flow.source.index, flow.destination.index, hosts - 1);
+    }
+    if (!std::isfinite(flow.start.seconds) || flow.start.seconds < 0) {
+      refuse("flow {}: start must be finite and at least 0, got {}", row, flow.start.seconds);
+    }
+  }
+}
+
 struct FlowTraffic::Table {
   std::vector<Flow> flows;
   std::vector<std::vector<std::uint32_t>> rows_by_source;
@@ -84,19 +99,10 @@ FlowTraffic::FlowTraffic(Simulation& simulation, Network& network, std::vector<F
                          const std::string& name)
     : simulation_(&simulation), network_(&network), table_(std::make_shared<Table>()) {
   const std::uint32_t hosts = network.topology().host_count();
-  require_between(std::ssize(flows), 0, std::numeric_limits<std::uint32_t>::max(),
-                  "the number of flows");
+  require_valid(flows, hosts);
   table_->rows_by_source.resize(hosts);
   for (std::uint32_t row = 0; row < flows.size(); ++row) {
-    const Flow& flow = flows[row];
-    if (std::max(flow.source, flow.destination).index >= hosts) {
-      refuse("flow {} goes from host {} to host {}, but the topology has only hosts 0 to {}", row,
-             flow.source.index, flow.destination.index, hosts - 1);
-    }
-    if (!std::isfinite(flow.start.seconds) || flow.start.seconds < 0) {
-      refuse("flow {}: start must be finite and at least 0, got {}", row, flow.start.seconds);
-    }
-    table_->rows_by_source[flow.source.index].push_back(row);
+    table_->rows_by_source[flows[row].source.index].push_back(row);
   }
   table_->finish.assign(flows.size(), Ticks::never());
   table_->flows = std::move(flows);

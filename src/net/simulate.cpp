@@ -9,8 +9,7 @@ namespace tickwise::net {
 Run::Run(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
          const Options& options)
     : simulation_(options.simulation),
-      network_(model.attach(simulation_, topology, "net")),
-      traffic_(simulation_, *network_, std::move(flows)) {
+      attachment_(simulation_, topology, model, {std::move(flows)}) {
   const Timebase& timebase = simulation_.timebase();
   if (!options.queue_trace) {
     return;
@@ -35,7 +34,7 @@ void Run::sample_queues() {
   }
   const Timebase& timebase = simulation_.timebase();
   for (const LinkId link : queues_.links) {
-    queues_.bytes.push_back(network_->queued(link).count);
+    queues_.bytes.push_back(attachment_.network().queued(link).count);
   }
   queues_.times.push_back(timebase.duration(simulation_.now()).seconds);
   next_sample_ = timebase.round(static_cast<double>(queues_.times.size()) * sample_interval_);
@@ -45,7 +44,7 @@ StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>
   const Ticks end = simulation_.timebase().round(until);
   RunOptions options;
   if (keep_going) {
-    options.keep_going = [&](Ticks /*reached*/) { return keep_going(traffic_.finished_count()); };
+    options.keep_going = [&](Ticks /*reached*/) { return keep_going(attachment_.background().finished_count()); };
   }
   // Stopping to read the queues costs the packets nothing.
   for (;;) {
@@ -64,11 +63,8 @@ StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>
 }
 
 Result Run::result() const {
-  Result result{traffic_.report(), network_->report(), queues_, simulation_.threads_used()};
-  auto& counters = result.network.counters;
-  counters["events"] = simulation_.event_count();
-  counters["unfinished"] = result.flows.size() - traffic_.finished_count();
-  counters["unreachable"] = traffic_.unreachable_count();
+  Result result = attachment_.result();
+  result.queues = queues_;
   return result;
 }
 

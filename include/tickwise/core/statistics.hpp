@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <tuple>
 #include <vector>
 
 #include "tickwise/core/time.hpp"
@@ -27,6 +28,12 @@ class Tally {
   /// The smallest value with at least a share `q` of the weight at or below it, within 0.4%.
   /// Values of eight significant bits, such as the integers up to 256, come back exactly.
   [[nodiscard]] double quantile(double q) const;
+
+  /// References to all its plain values, for saving and restoring it.
+  auto fields() {
+    return std::tie(weight_, mean_, squared_deviations_, min_, max_, negative_.first,
+                    negative_.weights, zero_weight_, positive_.first, positive_.weights);
+  }
 
  private:
   /// Weights of magnitudes, binned by the leading bits of their floating-point form.
@@ -60,16 +67,40 @@ class Level {
   explicit Level(Ticks measure_from = {}) : since_(measure_from) {}
 
   /// The level is 0 until first set. `now` never goes back.
-  void set(Ticks now, double value);
+  void set(Ticks now, double value) {
+    if (now > since_) {
+      hold(now - since_);
+      since_ = now;
+    }
+    value_ = value;
+  }
   [[nodiscard]] double value() const { return value_; }
+
+  /// Forgets the past, and keeps the value.
+  void restart(Ticks measure_from);
 
   /// The statistics up to `now`, with ticks as weights.
   [[nodiscard]] Tally until(Ticks now) const;
 
  private:
+  /// Most levels are small counts. Their time goes to a table, at a fraction of a tally's cost.
+  void hold(Ticks time) {
+    if (value_ >= 0 && value_ < table_end_) [[likely]] {
+      const auto count = static_cast<std::uint32_t>(value_);
+      if (count == value_) [[likely]] {
+        time_at_count_[count] += time.count;
+        return;
+      }
+    }
+    hold_slowly(time);
+  }
+  void hold_slowly(Ticks time);
+
   Ticks since_;
   double value_ = 0;
-  Tally past_;
+  double table_end_ = 0;  ///< the size of the table
+  std::vector<std::int64_t> time_at_count_;
+  Tally other_values_;
 };
 
 /// Busy time over available time. It stays defined when the capacity is zero for a while.

@@ -49,6 +49,16 @@ class Timebase {
   /// Like `round`, for a fixed delay of the model: to round it away to zero is an error.
   [[nodiscard]] Ticks constant(Duration delay, std::string_view what) const;
 
+  /// Like `round`, for a delay that may be fixed or random. One of up to six significant digits is
+  /// taken to be fixed, since a sample has about sixteen.
+  [[nodiscard]] Ticks delay(Duration time) const {
+    const Ticks ticks = round(time);
+    if (ticks.count == 0 && time.seconds > 0) [[unlikely]] {
+      refuse_if_fixed(time);
+    }
+    return ticks;
+  }
+
   [[nodiscard]] Duration duration(Ticks ticks) const {
     return ticks == Ticks::never() ? Duration::infinite()
                                    : Duration{static_cast<double>(ticks.count) / ticks_per_second_};
@@ -59,6 +69,7 @@ class Timebase {
 
  private:
   [[nodiscard]] Ticks round_out_of_range(Duration time) const;
+  void refuse_if_fixed(Duration delay) const;
 
   double ticks_per_second_;
 };

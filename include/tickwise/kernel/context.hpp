@@ -15,7 +15,7 @@
 
 namespace tickwise {
 
-/// An entity's view of the simulation while it is built or receives a message. Do not keep it.
+/// An entity's view of the simulation. Use it only while the entity is built or receives a message.
 class EntityContext {
  public:
   EntityContext(detail::Partition& partition, const detail::GroupLayout& group, EntityId id,
@@ -93,6 +93,10 @@ class EntityContext {
   /// Has the thread that runs the simulation call `callback` when the current tick is over.
   /// The entity's group must declare `calls_host`.
   void call_host(std::function<void()> callback);
+  /// Pauses the run as soon as the current event is over. It also needs `calls_host`.
+  void pause_run();
+  /// The time of the simulation's next event. It also needs `calls_host`.
+  [[nodiscard]] Ticks peek();
 
  protected:
   [[nodiscard]] detail::Partition& partition() const { return *partition_; }
@@ -100,6 +104,8 @@ class EntityContext {
   [[nodiscard]] std::uint32_t slot() const { return slot_; }
 
  private:
+  void require_calls_host() const;
+
   [[nodiscard]] Ticks total_delay(Ticks link_delay, Ticks wait) const {
     // As an unsigned number, a negative wait is also too large.
     if (static_cast<std::uint64_t>(wait.count) >=
@@ -134,6 +140,14 @@ class Context : public EntityContext {
  public:
   using EntityContext::EntityContext;
 
+  /// The context of a derived entity, whose inbox starts with that of `Entity`.
+  template <std::derived_from<Entity> Derived>
+  explicit Context(const Context<Derived>& derived) : EntityContext(derived) {
+    static_assert([]<class... Ms>(Messages<Ms...>) {
+      return ((Derived::Inbox::template kIndexOf<Ms> == Entity::Inbox::template kIndexOf<Ms>) && ...);
+    }(typename Entity::Inbox{}), "extend the base's Inbox with Inbox::With");
+  }
+
   /// The group that this entity belongs to.
   [[nodiscard]] Group<Entity> group() const { return Group<Entity>(group_layout()); }
 
@@ -144,7 +158,7 @@ class Context : public EntityContext {
 
   template <Message M>
   void schedule(const M& message, Duration delay) {
-    schedule(message, timebase().round(delay));
+    schedule(message, timebase().delay(delay));
   }
 
   /// The message arrives at this tick, before any event that is not urgent.

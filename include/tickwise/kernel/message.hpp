@@ -25,6 +25,9 @@ template <Message... Ms>
 struct Messages {
   static constexpr std::uint32_t kCount = sizeof...(Ms);
 
+  template <Message... More>
+  using With = Messages<Ms..., More...>;
+
   /// The position of `M` in the list, or `kCount` if it is not there.
   template <class M>
   static constexpr std::uint32_t kIndexOf = [] {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct FlowReport {
   double slowdown = 0;
   std::uint64_t delivered = 0;  ///< bytes that have arrived in order
 };
+
+/// Throws unless every flow can be sent among that many hosts.
+void require_valid(std::span<const Flow> flows, std::uint32_t hosts);
 
 /// A client of a network that sends a table of flows.
 class FlowTraffic {

@@ -69,6 +69,9 @@ struct Notice {
   Ticks overhead{};
 };
 
+void require_host(HostId host, std::uint32_t host_count, const char* what);
+[[noreturn]] void refuse_unreachable(HostId source, HostId destination);
+
 struct LinkReport {
   std::uint64_t bytes = 0;  ///< put on the wire, headers included
   double utilization = 0;
@@ -102,6 +105,8 @@ class Network {
 
   /// Joins the entity `at_host(h)` to each host h, by a link for `Send` and one for `Notice`.
   ClientId add_client(const std::function<Address<Notice>(HostId)>& at_host);
+  /// What `add_client` will return.
+  [[nodiscard]] ClientId next_client() const { return static_cast<ClientId>(client_count_); }
 
   // Call these between runs.
 

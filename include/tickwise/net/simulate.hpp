@@ -2,13 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "tickwise/kernel/simulation.hpp"
-#include "tickwise/net/flow_traffic.hpp"
-#include "tickwise/net/network.hpp"
+#include "tickwise/net/attachment.hpp"
 
 namespace tickwise::net {
 
@@ -21,23 +18,9 @@ struct QueueTraceOptions {
   std::optional<std::vector<LinkId>> links{};
 };
 
-struct QueueTrace {
-  std::vector<LinkId> links;
-  std::vector<double> times;         ///< seconds
-  std::vector<std::uint64_t> bytes;  ///< a row for each time, a column for each link
-};
-
 struct Options {
   SimulationOptions simulation{};
   std::optional<QueueTraceOptions> queue_trace{};
-};
-
-struct Result {
-  std::vector<FlowReport> flows;
-  /// Its counters include "events", "unfinished" and "unreachable".
-  NetworkReport network;
-  QueueTrace queues;
-  int threads = 1;
 };
 
 /// A table of flows on a network, which can be run in stages and read in between.
@@ -59,8 +42,7 @@ class Run {
   void sample_queues();
 
   Simulation simulation_;
-  std::unique_ptr<Network> network_;
-  FlowTraffic traffic_;
+  Attachment attachment_;
   Duration sample_interval_ = Duration::infinite();
   Ticks next_sample_ = Ticks::never();
   QueueTrace queues_;

@@ -1,5 +1,6 @@
 """Turns what users pass into plain numbers. `what` names the argument in errors."""
 
+import math
 import numbers
 import reprlib
 from datetime import timedelta
@@ -40,6 +41,14 @@ def optional_seconds(value: object, what: str) -> float | None:
     return None if value is None else seconds(value, what)
 
 
+def period(value: object, what: str) -> float:
+    """Seconds that are finite and not negative."""
+    length = seconds(value, what)
+    if not 0 <= length < math.inf:
+        raise InputError(f"{what} must be finite and at least 0, got {value}")
+    return length
+
+
 def bits_per_second(value: object, what: str) -> float:
     return quantity(value, what).value_in(Dimension.rate, what)
 
@@ -60,8 +69,8 @@ def whole(value: object, what: str, *, bits: int = 31) -> int:
     return int(exact)
 
 
-def seed_of(seed: object) -> _native.Seed:
-    return _native.Seed(whole(seed, "seed", bits=64), replication=0)
+def seed_of(seed: object, replication: object = 0) -> _native.Seed:
+    return _native.Seed(whole(seed, "seed", bits=64), whole(replication, "replication", bits=64))
 
 
 def instance(value: object, kind: type[T], what: str) -> T:

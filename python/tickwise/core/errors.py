@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class Error(Exception):
@@ -18,6 +19,23 @@ class DeadlockError(Error, RuntimeError):
 
 class TimeOverflowError(Error, OverflowError):
     """A time does not fit in 64 bits of ticks. A coarser `tick=` reaches further."""
+
+
+class ProcessError(Error, RuntimeError):
+    """An event, a process or a simulation is used in a way that its state does not allow."""
+
+
+class EmptySchedule(Error):
+    """`Simulation.step` found no event."""
+
+
+class StopSimulation(Exception):
+    """Raised in a callback, it makes `Simulation.run` return its argument."""
+
+    @classmethod
+    def callback(cls, event: Any) -> None:
+        """Add this to an event's callbacks, to stop there."""
+        raise cls(event.value) if event.ok else event.value
 
 
 @contextmanager

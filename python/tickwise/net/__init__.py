@@ -1,5 +1,6 @@
 """Networks: a topology, a table of flows and a model go in, and tables and plots come out."""
 
+from tickwise.net.attachment import Message, Network, attach
 from tickwise.net.edge_list import from_edges, read_edges
 from tickwise.net.flow_files import read_flows
 from tickwise.net.models import PacketModel
@@ -15,11 +16,14 @@ from tickwise.net.workloads import (
 )
 
 __all__ = [
+    "Message",
+    "Network",
     "PacketModel",
     "Result",
     "Run",
     "Topology",
     "all_to_all_flows",
+    "attach",
     "dumbbell",
     "fat_tree",
     "from_edges",

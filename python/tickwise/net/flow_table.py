@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tickwise.core.arguments import byte_count, seconds, whole
+from tickwise import _native
+from tickwise.core.arguments import byte_count, period, whole
 from tickwise.core.errors import InputError, located
 from tickwise.core.tables import as_frame, find_headings, read_column, refuse_near_misses
 
@@ -35,13 +35,6 @@ def _host(value: object, what: str) -> int:
     return whole(value, what)
 
 
-def _start(value: object, what: str) -> float:
-    start = seconds(value, what)
-    if not 0 <= start < math.inf:
-        raise InputError(f"{what} must be finite and at least 0, got {value}")
-    return start
-
-
 def refuse_thousands(value: object, what: str) -> None:
     if isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*B?", value):
         raise InputError(f'{what} "{value}" is ambiguous; write it without a thousands separator')
@@ -60,7 +53,7 @@ _READERS = {
     "source": (_host, _whole_below(2**31), np.int64),
     "destination": (_host, _whole_below(2**31), np.int64),
     "size": (_size, _whole_below(2**53), np.int64),
-    "start": (_start, lambda values: (values >= 0) & np.isfinite(values), np.float64),
+    "start": (period, lambda values: (values >= 0) & np.isfinite(values), np.float64),
 }
 
 
@@ -96,3 +89,8 @@ def flow_table(
         columns[column] = values.astype(dtype, copy=False)
     ours = {column: columns.get(column, np.zeros(len(frame))) for column in COLUMNS}
     return pd.concat([pd.DataFrame(ours, index=frame.index, copy=False), others], axis=1)
+
+
+def native_flows(table: pd.DataFrame | None) -> _native.Flows:
+    """What `flow_table` returned, or no flows."""
+    return _native.Flows(*([] if table is None else table[name].to_numpy() for name in COLUMNS))

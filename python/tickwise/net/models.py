@@ -56,3 +56,7 @@ class PacketModel(Description):
             None if ecn_threshold is None else quantity(ecn_threshold, "ecn_threshold"),
             optional_seconds(min_rto, "min_rto"),
         )
+
+
+def native_model(model: PacketModel | None) -> _native.NetworkModel:
+    return instance(PacketModel() if model is None else model, PacketModel, "model")._native

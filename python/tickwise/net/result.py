@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tickwise import _native
 from tickwise._native import Dimension
 from tickwise.core.arguments import Quantity, byte_count, number, show
 from tickwise.core.errors import InputError
 from tickwise.net import plots
+from tickwise.net.topology import Topology
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +36,9 @@ class Result:
         settings: The base_rtt and min_rto that the model used.
         duration: From time 0 until the last packet arrived, or until the run was stopped.
         threads: The most threads that ran at once.
+        messages: For an attached network, what processes sent, with start, finish and
+            completion_time. `flows` is then the background, and `counters` has the messages
+            that are undelivered, and those that arrived but are unreceived.
     """
 
     flows: pd.DataFrame
@@ -43,6 +48,7 @@ class Result:
     settings: dict[str, float]
     duration: float
     threads: int
+    messages: pd.DataFrame | None = None
 
     def by_size(
         self,
@@ -83,7 +89,8 @@ class Result:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result):
             return NotImplemented
-        tables = [(self.flows, other.flows), (self.links, other.links), (self.queues, other.queues)]
+        names = ("flows", "links", "queues", "messages")
+        tables = [(getattr(self, name), getattr(other, name)) for name in names]
         return (self.counters, self.settings, self.duration) == (
             other.counters,
             other.settings,
@@ -99,8 +106,11 @@ class Result:
 
     def _headline(self) -> str:
         counters = self.counters
+        messages = ""
+        if self.messages is not None:
+            messages = f"{len(self.messages):,} messages, {counters['undelivered']:,} undelivered; "
         return (
-            f"{len(self.flows):,} flows, {counters['unfinished']:,} unfinished"
+            f"{messages}{len(self.flows):,} flows, {counters['unfinished']:,} unfinished"
             + (f" ({counters['unreachable']:,} with no route)" if counters["unreachable"] else "")
             + f", in {_short(self.duration, Dimension.time)}: {counters['packet_hops']:,} packet"
             f" hops, {counters['drops']:,} drops, {counters['timeouts']:,} timeouts"
@@ -117,6 +127,28 @@ class Result:
             shown = values.map(lambda value, d=dimension: _short(value, d)) if figure else values
             columns[figure.replace("_", " "), level] = shown
         return pd.DataFrame(columns)
+
+
+def result_of(native: _native.Result, topology: Topology, flows: pd.DataFrame) -> Result:
+    import pandas as pd
+
+    trace = native.queues()
+    queues = None
+    if len(trace["times"]):
+        queues = pd.DataFrame(
+            trace["bytes"].reshape(len(trace["times"]), len(trace["links"])),
+            index=pd.Index(trace["times"], name="time"),
+            columns=pd.Index(trace["links"], name="link"),
+        )
+    return Result(
+        flows=flows.assign(**native.flows()),
+        links=topology.links.assign(**native.links()),
+        queues=queues,
+        counters=native.counters,
+        settings=native.settings,
+        duration=native.duration,
+        threads=native.threads,
+    )
 
 
 def _short(value: float, dimension: Dimension) -> str:

@@ -13,9 +13,9 @@ from tickwise import _native
 from tickwise.core.arguments import Quantity, instance, optional_seconds, seconds, seed_of, whole
 from tickwise.core.errors import InputError
 from tickwise.core.progress import progress_bar
-from tickwise.net.flow_table import flow_table
-from tickwise.net.models import PacketModel
-from tickwise.net.result import Result
+from tickwise.net.flow_table import flow_table, native_flows
+from tickwise.net.models import PacketModel, native_model
+from tickwise.net.result import Result, result_of
 from tickwise.net.topology import Topology
 
 if TYPE_CHECKING:
@@ -49,11 +49,8 @@ class Run:
             queue_links = [whole(link, "a link in queue_links") for link in queue_links]
         self._native = _native.Run(
             topology._native,
-            self._flows["source"].to_numpy(),
-            self._flows["destination"].to_numpy(),
-            self._flows["size"].to_numpy(),
-            self._flows["start"].to_numpy(),
-            instance(PacketModel() if model is None else model, PacketModel, "model")._native,
+            native_flows(self._flows),
+            native_model(model),
             seed_of(seed),
             None if threads is None else whole(threads, "threads"),
             optional_seconds(tick, "tick"),
@@ -72,27 +69,9 @@ class Run:
 
     def result(self) -> Result:
         """What has happened so far."""
-        import pandas as pd
-
         with self._lock:
             native = self._native.result()
-        trace = native.queues()
-        queues = None
-        if len(trace["times"]):
-            queues = pd.DataFrame(
-                trace["bytes"].reshape(len(trace["times"]), len(trace["links"])),
-                index=pd.Index(trace["times"], name="time"),
-                columns=pd.Index(trace["links"], name="link"),
-            )
-        return Result(
-            flows=self._flows.assign(**native.flows()),
-            links=self._topology.links.assign(**native.links()),
-            queues=queues,
-            counters=native.counters,
-            settings=native.settings,
-            duration=native.duration,
-            threads=native.threads,
-        )
+        return result_of(native, self._topology, self._flows)
 
 
 def simulate(

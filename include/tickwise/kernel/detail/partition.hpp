@@ -105,6 +105,7 @@ class alignas(lockfree::kCacheSeparation) Partition {
   bool cancel(const Timer& timer);
   Parcel take_parcel() { return std::move(parcel_); }
   void call_host(std::function<void()> callback);
+  void pause();
 
   // For the engine.
 
@@ -128,8 +129,11 @@ class alignas(lockfree::kCacheSeparation) Partition {
   /// Takes in another partition's batch, and leaves it empty.
   void absorb(Batch& batch);
 
-  /// `never`, or the end of the tick at which an entity failed or called the host.
+  /// `never`, or the end of the tick at which an entity failed or called the host, or now if one
+  /// has paused the run.
   [[nodiscard]] Ticks stop_time() const { return stop_time_; }
+  /// Returns whether an entity has paused the run, and lets the partition go on.
+  bool take_pause();
   void run_host_calls();
   /// Records the exception being handled. `kHost` stands for the kernel itself.
   void fail(EntityId entity);
@@ -155,6 +159,7 @@ class alignas(lockfree::kCacheSeparation) Partition {
   Ticks now_;
   Ticks stop_time_ = Ticks::never();
   bool has_immediate_ = false;  ///< true whenever either FIFO has an event
+  bool paused_ = false;
   bool prefetches_ = false;
   bool follows_pointers_ = false;
   std::uint32_t number_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <new>
@@ -21,7 +22,12 @@ class TypedStore final : public EntityStore {
       : factory_(std::move(factory)) {}
   TypedStore(const TypedStore&) = delete;
   TypedStore& operator=(const TypedStore&) = delete;
-  ~TypedStore() override { std::destroy_n(cells(), built_); }
+  ~TypedStore() override {
+    if constexpr (requires(Entity& entity) { entity.shut_down(); }) {
+      std::for_each_n(cells(), built_, [](Cell& cell) { cell.entity.shut_down(); });
+    }
+    std::destroy_n(cells(), built_);
+  }
 
   std::vector<Handler> allocate(const GroupLayout& group, std::uint32_t count) override {
     memory_ = MemoryBlock(count * sizeof(Cell), alignof(Cell));

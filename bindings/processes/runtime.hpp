@@ -1,0 +1,225 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "processes/c_api.hpp"
+#include "tickwise/kernel/simulation.hpp"
+#include "tickwise/kernel/timeline.hpp"
+
+namespace tickwise::bindings {
+
+struct PyEvent;
+struct PyProcess;
+
+/// SimPy's two usual priorities, which are the kernel's urgent lane and its other two.
+inline constexpr std::int64_t kUrgent = 0;
+inline constexpr std::int64_t kNormal = 1;
+
+struct RuntimeOptions {
+  double origin = 0;  ///< what the clock shows at tick zero
+  Seed seed;
+  std::optional<Duration> tick;
+  bool timeline = false;
+};
+
+/// The kernel's side of a Python simulation: one entity, whose messages are the Python events.
+/// Python's errors pause the run and come out of it, and the simulation can go on afterwards.
+class Runtime {
+ public:
+  explicit Runtime(const RuntimeOptions& options);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime() = default;
+
+  // For events.
+
+  /// `delay` is in seconds, and not negative.
+  void schedule(PyEvent& event, std::int64_t priority = kNormal, double delay = 0);
+  /// `schedule`, but never through an override of the method of that name.
+  void enqueue(PyEvent& event, std::int64_t priority, double delay);
+  /// Checks a delay that a model gives, and returns it in seconds.
+  [[nodiscard]] double seconds_of(py::handle delay) const;
+
+  [[nodiscard]] Ticks ticks() const { return context_ ? context_->now() : Ticks{}; }
+  py::object now() {
+    if (ticks() != shown_ticks_ || !shown_) {
+      shown_ticks_ = ticks();
+      shown_ = own(PyFloat_FromDouble(reading(shown_ticks_)));
+    }
+    return shown_;
+  }
+  /// Null until the simulation starts, since a network may yet ask for a finer tick.
+  [[nodiscard]] const Timebase* timebase() const {
+    return context_ ? &context_->timebase() : nullptr;
+  }
+  [[nodiscard]] Timeline* timeline() const { return timeline_.get(); }
+
+  void add_process(PyProcess& process);
+  void remove_process(PyProcess& process);
+  /// Has the callbacks that `event` has left run before anything else.
+  void finish_later(PyEvent& event);
+
+  // For running.
+
+  /// Fixes the tick, and hands the kernel the events scheduled so far.
+  void start();
+  /// Runs towards the reading `until` for about 20 ms. Returns whether there is no more to do.
+  bool advance(double until);
+  /// Returns false if there was no event.
+  bool step();
+  double peek();
+  /// From within an event, ends `advance` after it.
+  void pause();
+  /// Ends the warm-up of all resources.
+  void reset_statistics();
+  void write_timeline(std::ostream& out);
+
+  [[nodiscard]] py::list processes() const;
+  /// The pending events as (time, priority, serial number, event), in no order.
+  [[nodiscard]] py::list scheduled();
+
+  // For components, whose entities share this one's thread.
+
+  [[nodiscard]] Simulation& simulation() { return simulation_; }
+  /// Keeps a callable where the garbage collector can see it, and returns its number.
+  std::size_t add_hook(py::object hook);
+  /// Calls a hook from an entity. `expected_calls` must have been above zero as the run began.
+  template <class... Arguments>
+  void call_hook(std::size_t number, Arguments... arguments) noexcept {
+    try {
+      borrow(hooks_.at(number))(arguments...);
+    } catch (...) {
+      fail();
+    }
+  }
+  /// Throws if another thread is running the simulation without Python's lock.
+  void require_access() const {
+    if (unlocked_) [[unlikely]] {
+      refuse_access();
+    }
+  }
+
+  template <class Visitor>
+  void for_each_reference(Visitor visit) {
+    // By position, since dropping a reference can run code that adds one.
+    // NOLINTBEGIN(modernize-loop-convert)
+    for (auto* const entries : {&slots_, &ranked_}) {
+      for (std::size_t i = 0; i < entries->size(); ++i) {
+        visit((*entries)[i].event);
+      }
+    }
+    for (auto* const objects : {&processes_, &hooks_}) {
+      for (std::size_t i = 0; i < objects->size(); ++i) {
+        visit((*objects)[i]);
+      }
+    }
+    // NOLINTEND(modernize-loop-convert)
+    visit(unfinished_);
+  }
+
+  PyObject* owner = nullptr;  ///< the Python simulation, which accounts for our references
+  PyProcess* active = nullptr;
+  bool schedule_is_overridden = false;
+  std::uint64_t expected_calls = 0;
+  /// Changes when resources must look again at the timebase and at `statistics_reset`.
+  std::uint32_t statistics_epoch = 0;
+  std::optional<Ticks> statistics_reset;
+
+ private:
+  struct Fire {
+    std::uint32_t slot;
+  };
+
+  struct Entity {
+    using Inbox = Messages<Fire>;
+    Runtime* runtime;
+
+    void receive(const EntityContext& /*context*/, Fire message) const { runtime->fire(message); }
+  };
+
+  struct Entry {
+    py::object event;
+    Ticks time;
+    std::int64_t priority = 0;
+    std::uint64_t serial = 0;
+
+    [[nodiscard]] bool is_after(const Entry& other) const {
+      return std::tie(time, priority, serial) > std::tie(other.time, other.priority, other.serial);
+    }
+  };
+
+  [[nodiscard]] double reading(Ticks ticks) const;
+  Ticks round(double delay);
+  void post(Entry entry, Ticks delay);
+  void rank(Entry entry);
+  void fire(Fire message) noexcept;
+  void fail() noexcept;
+  bool finish_unfinished();
+  template <class Work>
+  auto drive(Work work);
+  [[noreturn]] static void refuse_access();
+
+  std::optional<Context<Entity>> context_;
+  std::vector<Entry> slots_;  ///< what the kernel's messages stand for
+  std::vector<std::uint32_t> free_slots_;
+  std::uint64_t serial_ = 0;
+  /// A priority that no lane expresses moves all events to this heap for good. Each message then
+  /// stands for whichever is first.
+  std::vector<Entry> ranked_;
+  bool is_ranked_ = false;
+  bool running_ = false;
+  bool unlocked_ = false;
+  py::object shown_;
+  Ticks shown_ticks_;
+  double origin_;
+  std::vector<double> early_delays_;  ///< of the events in `slots_`, before the start
+  std::vector<py::object> processes_;
+  std::uint64_t started_processes_ = 0;
+  std::vector<py::object> hooks_;
+  py::object unfinished_;
+  std::exception_ptr error_;
+  std::unique_ptr<Timeline> timeline_;
+  Simulation simulation_;
+};
+
+/// The base of Python's `Simulation`.
+struct PySimulation {
+  PyObject head;
+  std::shared_ptr<Runtime> runtime;
+
+  template <class Visitor>
+  void for_each_reference(Visitor visit) const {
+    if (runtime) {
+      runtime->for_each_reference(visit);
+    }
+  }
+
+  void destroy() {
+    if (runtime) {
+      runtime->owner = nullptr;
+    }
+    runtime.reset();
+  }
+};
+
+[[noreturn]] void refuse_uninitialized();
+
+/// `simulation` is null or one of ours.
+inline Runtime& runtime_of(py::handle simulation) {
+  if (!simulation || !as<PySimulation>(simulation).runtime) [[unlikely]] {
+    refuse_uninitialized();
+  }
+  Runtime& runtime = *as<PySimulation>(simulation).runtime;
+  runtime.require_access();
+  return runtime;
+}
+
+/// Returns `object`, which must be a simulation.
+py::object require_simulation(py::handle object);
+
+}  // namespace tickwise::bindings

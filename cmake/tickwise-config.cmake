@@ -1,0 +1,12 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/tickwise-targets.cmake)
+
+foreach(component IN LISTS tickwise_FIND_COMPONENTS)
+  if(TARGET tickwise::${component})
+    set(tickwise_${component}_FOUND TRUE)
+  elseif(tickwise_FIND_REQUIRED_${component})
+    set(tickwise_FOUND FALSE)
+    set(tickwise_NOT_FOUND_MESSAGE "Tickwise has no component named ${component}")
+  endif()
+endforeach()

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <coroutine>
+#include <string>
+#include <utility>
+
+#include "tickwise/kernel/scheduler.hpp"
+
+namespace tickwise {
+
+/// Something that the processes of one entity can wait for, with `co_await` or in a condition. A
+/// wait for what has happened already does not suspend. It stays where it was made.
+class Waitable {
+ public:
+  /// Awaiting gives what `Source::outcome` returns.
+  template <class Source>
+  struct Awaiter {
+    Source* source;
+
+    [[nodiscard]] bool await_ready() const { return source->triggered(); }
+    void await_suspend(std::coroutine_handle<> task) const {
+      source->scheduler().suspend(task, source);
+    }
+    auto await_resume() const {  // NOLINT(*-nodiscard): a process may ignore the outcome
+      source->scheduler().throw_if_interrupted();
+      return source->outcome();
+    }
+  };
+
+  Waitable(const Waitable&) = delete;
+  Waitable& operator=(const Waitable&) = delete;
+
+  [[nodiscard]] bool triggered() const { return triggered_; }
+  /// Completes "waits for ...", in deadlock errors and timelines.
+  [[nodiscard]] virtual std::string describe() const = 0;
+  [[nodiscard]] Scheduler& scheduler() const { return *scheduler_; }
+
+  Awaiter<Waitable> operator co_await() { return {this}; }
+
+ protected:
+  explicit Waitable(Scheduler& scheduler) : scheduler_(&scheduler) {}
+  ~Waitable() { notify(false); }
+
+  /// Those that wait resume at this tick, in the order in which they began to.
+  void trigger() {
+    triggered_ = true;
+    notify(true);
+  }
+  void rearm() { triggered_ = false; }
+
+ private:
+  friend class Condition;
+  friend class Scheduler;
+
+  static void outcome() {}
+
+  void notify(bool happened) {
+    if (watchers_.is_linked()) {
+      notify_watchers(happened);
+    }
+  }
+  void notify_watchers(bool happened);
+
+  detail::ListNode watchers_;
+  Scheduler* scheduler_;
+  bool triggered_ = false;
+};
+
+/// A signal that one process gives and others wait for.
+class Event final : public Waitable {
+ public:
+  explicit Event(Scheduler& scheduler, std::string description = "an event")
+      : Waitable(scheduler), description_(std::move(description)) {}
+
+  /// Wakes all that wait. Later waits return at once, until `reset`.
+  void succeed() { trigger(); }
+  void reset() { rearm(); }
+
+  [[nodiscard]] std::string describe() const override { return description_; }
+
+ private:
+  std::string description_;
+};
+
+/// A deadline that runs from its construction, and that several waits can share. Destroying it
+/// cancels it.
+class Timeout final : public Waitable {
+ public:
+  explicit Timeout(Delay delay);
+  ~Timeout();
+
+  [[nodiscard]] std::string describe() const override { return "a timeout"; }
+
+ private:
+  friend class Scheduler;
+
+  Timer timer_;
+};
+
+}  // namespace tickwise

@@ -1,0 +1,1 @@
+"""Simulations whose behaviour is written as Python generators."""

@@ -1,0 +1,210 @@
+#include "tickwise/kernel/scheduler.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/require.hpp"
+#include "kernel/located.hpp"
+#include "tickwise/kernel/event.hpp"
+
+namespace tickwise {
+namespace {
+
+using detail::ProcessRecord;
+
+constexpr std::size_t kMaxListedProcesses = 10;
+
+std::string name_of(const ProcessRecord& process) {
+  return fmt::format("{} {}", process.name, process.number);
+}
+
+}  // namespace
+
+bool Process::interrupt(std::any cause) const {
+  return is_alive() && scheduler_->interrupt(*this, std::move(cause), nullptr);
+}
+
+Waitable& Process::end() const {
+  if (!record_->end) {
+    record_->end = std::make_unique<Event>(*scheduler_, "the end of " + name_of(*record_));
+  }
+  return *record_->end;
+}
+
+void Process::await_suspend(std::coroutine_handle<> task) const {
+  scheduler_->suspend(task, &end());
+}
+
+void Process::await_resume() const {
+  if (scheduler_ != nullptr) {
+    scheduler_->throw_if_interrupted();
+  }
+}
+
+Scheduler::Scheduler(const Context<Scheduler>& context, const EnvironmentOptions& options)
+    : context_(context),
+      timeline_(options.timeline ? std::make_unique<Timeline>(context.name()) : nullptr),
+      never_(std::make_unique<Event>(*this, "something that can never happen")) {
+  require_at_least(options.warm_up.seconds, 0, "warm_up");
+  warm_up_ = context.timebase().round(options.warm_up);
+}
+
+Scheduler::~Scheduler() { shut_down(); }
+
+void Scheduler::shut_down() {
+  shutting_down_ = true;
+  // By position, since a destructor may start a process.
+  for (std::size_t i = 0; i < records_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    records_[i].number = 0;
+    records_[i].unlink();
+    records_[i].task = {};
+    records_[i].end.reset();
+  }
+}
+
+Process Scheduler::start(Task<> task, ProcessName name) {
+  if (!task.handle_ || task.handle_.done()) {
+    refuse(R"(process "{}": its task has been used already)", name.text);
+  }
+  if (unused_.empty()) {
+    unused_.push_back(&records_.emplace_back());
+  }
+  ProcessRecord& process = *unused_.back();
+  unused_.pop_back();
+  process.notify = &wake;
+  process.suspended = task.handle_;
+  process.task = std::move(task);
+  process.name = name.text;
+  process.number = ++started_;
+  process.is_due = true;
+  if (timeline_) {
+    timeline_->add_process(process.number, name_of(process));
+  }
+  context_.schedule_urgent(Resume{&process, process.epoch});
+  return {*this, process};
+}
+
+Process Scheduler::active_process() {
+  return active_ == nullptr ? Process{} : Process(*this, *active_);
+}
+
+void Scheduler::prepare_to_sleep(std::coroutine_handle<> task, Ticks delay) {
+  suspend(task, delay == Ticks::never() ? never_.get() : nullptr);
+}
+
+void Scheduler::suspend(std::coroutine_handle<> task, Waitable* target) {
+  if (active_ == nullptr) {
+    refuse(R"(only the processes of "{}" can wait for what belongs to it; send it a message)",
+           context_.name());
+  }
+  ProcessRecord& process = *active_;
+  process.suspended = task;
+  process.target = target;
+  if (target != nullptr) {
+    process.link_before(target->watchers_);
+  }
+  if (process.has_interrupts) {
+    context_.schedule_urgent(Disturb{&process});
+  }
+  if (timeline_) {
+    timeline_->set_state(process.number, ticks(),
+                         target == nullptr ? "a timeout" : target->describe());
+  }
+}
+
+void Scheduler::wake(detail::Watcher& watcher, Waitable& target, bool happened) {
+  auto& process = static_cast<ProcessRecord&>(watcher);
+  Scheduler& self = target.scheduler();
+  if (!happened) {
+    process.target = self.never_.get();
+  } else if (!self.shutting_down_) {
+    process.target = nullptr;
+    process.is_due = true;
+    self.context_.schedule(Resume{&process, process.epoch}, Ticks{});
+  }
+}
+
+void Scheduler::finish(ProcessRecord& process) {
+  if (const std::exception_ptr failure = process.task.handle_.promise().failure) {
+    detail::rethrow_located(failure, fmt::format(R"(process "{}": )", name_of(process)));
+  }
+  if (timeline_) {
+    timeline_->end_process(process.number, ticks());
+  }
+  if (std::exchange(process.has_interrupts, false)) {
+    interrupts_.erase(process.number);
+  }
+  process.number = 0;
+  process.task = {};
+  if (process.end) {
+    std::exchange(process.end, {})->succeed();
+  }
+  unused_.push_back(&process);
+}
+
+bool Scheduler::interrupt(const Process& process, std::any cause, const void* origin) {
+  if (!process.is_alive() || shutting_down_) {
+    return false;
+  }
+  interrupts_.emplace(process.number_, PendingInterrupt{std::move(cause), origin});
+  process.record_->has_interrupts = true;
+  context_.schedule_urgent(Disturb{process.record_});
+  return true;
+}
+
+void Scheduler::retract_interrupt(const Process& process, const void* origin) {
+  const auto [first, last] = interrupts_.equal_range(process.number_);
+  const auto found =
+      std::find_if(first, last, [&](const auto& entry) { return entry.second.origin == origin; });
+  if (found != last) {
+    interrupts_.erase(found);
+    process.record_->has_interrupts = interrupts_.contains(process.number_);
+  }
+}
+
+/// A process that is due has been given something, which an interrupt now would lose. It is
+/// disturbed again when it next waits.
+void Scheduler::receive(const EntityContext& /*context*/, Disturb message) {
+  ProcessRecord& process = *message.process;
+  if (process.has_interrupts && !process.is_due) {
+    process.unlink();
+    process.target = nullptr;
+    ++process.epoch;
+    interrupting_ = true;
+    resume(process);
+  }
+}
+
+void Scheduler::throw_interrupt() {
+  interrupting_ = false;
+  auto oldest = interrupts_.extract(interrupts_.lower_bound(active_->number));
+  active_->has_interrupts = interrupts_.contains(active_->number);
+  throw Interrupt(std::move(oldest.mapped().cause));
+}
+
+void Scheduler::receive(const EntityContext& /*context*/, Expire message) {
+  message.timeout->trigger();
+}
+
+std::string Scheduler::waiting_for() const {
+  std::vector<std::string> waits;
+  std::size_t unlisted = 0;
+  for (const ProcessRecord& process : records_) {
+    if (process.target == nullptr) {
+      continue;
+    }
+    if (waits.size() < kMaxListedProcesses) {
+      waits.push_back(fmt::format("{} (in {})", process.target->describe(), name_of(process)));
+    } else {
+      ++unlisted;
+    }
+  }
+  if (unlisted > 0) {
+    waits.push_back(fmt::format("and {} more", unlisted));
+  }
+  return fmt::format("{}", fmt::join(waits, "; "));
+}
+
+}  // namespace tickwise
