@@ -100,19 +100,22 @@ void restore(std::tuple<Fields&...> fields, const py::tuple& state) {
 }
 
 void bind_tally(py::module_& module) {
-  py::class_<Tally>(module, "Tally", "The distribution of some observations. With none, figures are NaN.")
+  py::class_<Tally>(module, "Tally",
+                    "The distribution of some observations. With none, figures are NaN.")
       .def_property_readonly("mean", &Tally::mean)
       .def_property_readonly("variance", &Tally::variance)
       .def_property_readonly("min", &Tally::min)
       .def_property_readonly("max", &Tally::max)
       .def_property_readonly("_weight", &Tally::weight)
       .def("quantile", &Tally::quantile, "q"_a, "Within 0.4%, and exact for counts up to 256.")
-      .def("__eq__", [](Tally& self, const py::object& other) {
-        return py::isinstance<Tally>(other) && self.fields() == other.cast<Tally&>().fields();
-      })
-      .def("__repr__", [](const Tally& self) {
-        return py::str("Tally(mean={:g}, max={:g})").format(self.mean(), self.max());
-      })
+      .def("__eq__",
+           [](Tally& self, const py::object& other) {
+             return py::isinstance<Tally>(other) && self.fields() == other.cast<Tally&>().fields();
+           })
+      .def("__repr__",
+           [](const Tally& self) {
+             return py::str("Tally(mean={:g}, max={:g})").format(self.mean(), self.max());
+           })
       .def(py::pickle([](Tally& self) { return py::tuple(py::cast(self.fields())); },
                       [](const py::tuple& state) {
                         Tally tally;

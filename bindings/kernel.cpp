@@ -53,23 +53,30 @@ py::object peek(PyObject& simulation) { return py::float_(runtime_of(&simulation
 
 /// These types go in a module of their own, whose stub is written by hand.
 void add_process_module() {
-  auto module = py::reinterpret_borrow<py::module_>(own(Py_XNewRef(PyImport_AddModule("tickwise._processes"))));
+  auto module = py::reinterpret_borrow<py::module_>(
+      own(Py_XNewRef(PyImport_AddModule("tickwise._processes"))));
   types.simulation = add_type<&initialize_simulation>(
       module,
       {.name = "tickwise._processes.SimulationCore",
        .doc = "What a process uses of its simulation.",
-       .methods = {method<&make_for<&Types::timeout, &initialize_timeout>>(
-                       "timeout", "timeout(delay=0, value=None): an event after seconds, or text such as '3us'."),
-                   method<&make_for<&Types::process, &initialize_process>>(
-                       "process", "process(generator, name=None): start a process."),
-                   method<&make_for<&Types::event, &initialize_event>>("event", "A new event, to succeed or fail later."),
-                   method<&make_for<&Types::all_of, &initialize_all_of>>("all_of", "An event for all of the events."),
-                   method<&make_for<&Types::any_of, &initialize_any_of>>("any_of", "An event for the first of the events."),
-                   method<&schedule>("schedule", "schedule(event, priority=NORMAL, delay=0)"),
-                   method<&step>("step", "Process one event, or raise EmptySchedule."),
-                   method<&peek>("peek", "The time of the next event, or infinity.")},
-       .properties = {property<&now>("now", "The time in seconds, rounded to the tick."),
-                      property<&active_process>("active_process", "The process that is running, or None.")}});
+       .methods =
+           {method<&make_for<&Types::timeout, &initialize_timeout>>(
+                "timeout",
+                "timeout(delay=0, value=None): an event after seconds, or text such as '3us'."),
+            method<&make_for<&Types::process, &initialize_process>>(
+                "process", "process(generator, name=None): start a process."),
+            method<&make_for<&Types::event, &initialize_event>>(
+                "event", "A new event, to succeed or fail later."),
+            method<&make_for<&Types::all_of, &initialize_all_of>>(
+                "all_of", "An event for all of the events."),
+            method<&make_for<&Types::any_of, &initialize_any_of>>(
+                "any_of", "An event for the first of the events."),
+            method<&schedule>("schedule", "schedule(event, priority=NORMAL, delay=0)"),
+            method<&step>("step", "Process one event, or raise EmptySchedule."),
+            method<&peek>("peek", "The time of the next event, or infinity.")},
+       .properties = {
+           property<&now>("now", "The time in seconds, rounded to the tick."),
+           property<&active_process>("active_process", "The process that is running, or None.")}});
   add_event_types(module);
   add_process_types(module);
   add_condition_types(module);
@@ -80,7 +87,8 @@ void add_process_module() {
 void bind_runtime(py::module_& module) {
   py::class_<Runtime, std::shared_ptr<Runtime>>(module, "Runtime")
       .def(py::init([](double origin, Seed seed, std::optional<double> tick, bool timeline) {
-             return std::make_shared<Runtime>(RuntimeOptions{origin, seed, optional_duration(tick), timeline});
+             return std::make_shared<Runtime>(
+                 RuntimeOptions{origin, seed, optional_duration(tick), timeline});
            }),
            "origin"_a, "seed"_a, "tick"_a, "timeline"_a)
       .def("advance", &Runtime::advance, "until"_a)
@@ -88,10 +96,12 @@ void bind_runtime(py::module_& module) {
       .def("processes", &Runtime::processes)
       .def("scheduled", &Runtime::scheduled)
       .def("reset_statistics", &Runtime::reset_statistics)
-      .def_property_readonly("started", [](const Runtime& self) { return self.timebase() != nullptr; })
-      .def_property_readonly("timeline_is_full", [](const Runtime& self) {
-        return self.timeline() != nullptr && self.timeline()->is_full();
-      })
+      .def_property_readonly("started",
+                             [](const Runtime& self) { return self.timebase() != nullptr; })
+      .def_property_readonly("timeline_is_full",
+                             [](const Runtime& self) {
+                               return self.timeline() != nullptr && self.timeline()->is_full();
+                             })
       .def_readwrite("schedule_is_overridden", &Runtime::schedule_is_overridden)
       .def(
           "write_timeline",
@@ -109,7 +119,8 @@ void bind_statistics(py::module_& module) {
       .def_readonly("abandoned", &QueueStatistics::abandoned)
       .def_readonly("waiting", &QueueStatistics::waiting);
   py::class_<ResourceStatistics, QueueStatistics>(module, "ResourceStatistics")
-      .def_property_readonly("duration", [](const ResourceStatistics& self) { return self.duration.seconds; })
+      .def_property_readonly("duration",
+                             [](const ResourceStatistics& self) { return self.duration.seconds; })
       .def_readonly("utilization", &ResourceStatistics::utilization)
       .def_readonly("level", &ResourceStatistics::level)
       .def_readonly("preemptions", &ResourceStatistics::preemptions)

@@ -175,14 +175,15 @@ Flows flows_of(const Column<std::uint32_t>& source, const Column<std::uint32_t>&
   Flows flows;
   flows.rows.reserve(span_of(source).size());
   for (py::ssize_t row = 0; row < source.size(); ++row) {
-    flows.rows.push_back({{source.at(row)}, {destination.at(row)}, {size.at(row)}, {start.at(row)}});
+    flows.rows.push_back(
+        {{source.at(row)}, {destination.at(row)}, {size.at(row)}, {start.at(row)}});
   }
   return flows;
 }
 
-std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows,
-                              const NetworkModel& model, Seed seed, std::optional<int> threads,
-                              std::optional<double> tick, std::optional<double> queue_interval,
+std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows, const NetworkModel& model,
+                              Seed seed, std::optional<int> threads, std::optional<double> tick,
+                              std::optional<double> queue_interval,
                               const std::optional<Column<std::uint32_t>>& queue_links) {
   Options options{
       .simulation = {.seed = seed, .tick = optional_duration(tick), .threads = threads}};
@@ -212,7 +213,8 @@ void bind_run(py::module_& module) {
                              [](const Result& self) { return self.network.duration.seconds; })
       .def_readonly("threads", &Result::threads);
   py::class_<Run>(module, "Run")
-      .def(py::init(&make_run), "topology"_a, "flows"_a, "model"_a, "seed"_a, "threads"_a, "tick"_a, "queue_interval"_a, "queue_links"_a)
+      .def(py::init(&make_run), "topology"_a, "flows"_a, "model"_a, "seed"_a, "threads"_a, "tick"_a,
+           "queue_interval"_a, "queue_links"_a)
       .def(
           "advance",
           [](Run& self, double until, const std::function<void(std::uint64_t)>& progress) {

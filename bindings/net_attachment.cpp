@@ -18,15 +18,16 @@ using namespace py::literals;
 /// Passes the notices of a network to a Python function, and its messages to the timeline.
 class PythonNetwork {
  public:
-  PythonNetwork(std::shared_ptr<Runtime> runtime, const Topology& topology, const NetworkModel& model,
-                Flows& background, const std::string& name, py::function listener)
+  PythonNetwork(std::shared_ptr<Runtime> runtime, const Topology& topology,
+                const NetworkModel& model, Flows& background, const std::string& name,
+                py::function listener)
       : runtime_(std::move(runtime)),
         attachment_(runtime_->simulation(), topology, model, {std::move(background.rows), name}),
         gateway_(runtime_->simulation(), attachment_.network(), name + ".processes",
                  Listener{runtime_.get(), runtime_->add_hook(std::move(listener)), starts_}) {}
 
-  void send(std::uint32_t source, std::uint32_t destination, std::uint32_t channel, std::uint64_t size,
-            std::uint32_t id) {
+  void send(std::uint32_t source, std::uint32_t destination, std::uint32_t channel,
+            std::uint64_t size, std::uint32_t id) {
     runtime_->require_access();
     gateway_.send({{{source}, {destination}, channel}, {size}, id});
     runtime_->expected_calls += 2;
@@ -80,12 +81,24 @@ void bind_attachment(py::module_& module) {
   using Number = Matcher::Number;
   py::class_<Matcher>(module, "Matcher")
       .def(py::init())
-      .def("arrive", [](Matcher& self, std::uint32_t host, Tag tag, Number message) {
-             return self.arrive({host}, tag, message); }, "host"_a, "tag"_a, "message"_a)
-      .def("post", [](Matcher& self, std::uint32_t host, std::optional<Tag> tag, Number receive) {
-             return self.post({host}, tag, receive); }, "host"_a, "tag"_a, "receive"_a)
-      .def("cancel", [](Matcher& self, std::uint32_t host, std::optional<Tag> tag, Number receive) {
-             self.cancel({host}, tag, receive); }, "host"_a, "tag"_a, "receive"_a);
+      .def(
+          "arrive",
+          [](Matcher& self, std::uint32_t host, Tag tag, Number message) {
+            return self.arrive({host}, tag, message);
+          },
+          "host"_a, "tag"_a, "message"_a)
+      .def(
+          "post",
+          [](Matcher& self, std::uint32_t host, std::optional<Tag> tag, Number receive) {
+            return self.post({host}, tag, receive);
+          },
+          "host"_a, "tag"_a, "receive"_a)
+      .def(
+          "cancel",
+          [](Matcher& self, std::uint32_t host, std::optional<Tag> tag, Number receive) {
+            self.cancel({host}, tag, receive);
+          },
+          "host"_a, "tag"_a, "receive"_a);
 }
 
 }  // namespace tickwise::bindings

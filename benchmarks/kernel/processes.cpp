@@ -1,5 +1,5 @@
 // Models written as C++ processes. "store" is M/M/1 as two processes, "resource" is M/M/1 with a
-// process for each customer, and "suspended" leaves all its customers waiting, to show their memory.
+// process for each customer, and "asleep" and "queued" suspend all at once, to show their memory.
 
 #include "tickwise/kernel/processes.hpp"
 
@@ -30,11 +30,10 @@ struct Station : Environment<> {
       start(consume());
     } else if (model == "resource") {
       start(arrive(customers));
-    } else if (model == "suspended") {
-      server.set_capacity(customers / 2.0);
-      start(crowd(customers));
+    } else if (model == "asleep" || model == "queued") {
+      start(crowd(customers, model == "queued"));
     } else {
-      throw std::invalid_argument("--model must be store, resource or suspended");
+      throw std::invalid_argument("--model must be store, resource, asleep or queued");
     }
   }
 
@@ -60,9 +59,9 @@ struct Station : Environment<> {
     }
   }
 
-  Task<> crowd(std::uint32_t customers) {
+  Task<> crowd(std::uint32_t customers, bool queued) {
     for (std::uint32_t i = 0; i < customers; ++i) {
-      start(visit());
+      start(queued ? visit() : nap());
       co_await timeout(0_s);
     }
   }
@@ -72,6 +71,11 @@ struct Station : Environment<> {
     co_await turn;
     co_await timeout(stream.exponential() * 1_s);
     count(turn.since);
+  }
+
+  Task<> nap() {
+    co_await timeout(stream.exponential() * 1_s);
+    count({});
   }
 
   void count(Ticks arrival) {

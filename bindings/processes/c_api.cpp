@@ -31,7 +31,8 @@ void Call::bind_keywords(const char* function, std::size_t required,
   for (Py_ssize_t i = 0; keywords != nullptr && i < PyTuple_GET_SIZE(keywords); ++i) {
     PyObject* const keyword = PyTuple_GET_ITEM(keywords, i);
     std::size_t position = 0;
-    while (position < names.size() && PyUnicode_CompareWithASCIIString(keyword, names[position]) != 0) {
+    while (position < names.size() &&
+           PyUnicode_CompareWithASCIIString(keyword, names[position]) != 0) {
       ++position;
     }
     if (position == names.size() || values[position]) {
@@ -46,7 +47,8 @@ void Call::bind_keywords(const char* function, std::size_t required,
   }
 }
 
-void with_call(PyObject* arguments, PyObject* keywords, const std::function<void(const Call&)>& use) {
+void with_call(PyObject* arguments, PyObject* keywords,
+               const std::function<void(const Call&)>& use) {
   const std::span positional(PySequence_Fast_ITEMS(arguments), py::len(arguments));
   if (keywords == nullptr) {
     use({.positional = positional});
@@ -82,31 +84,41 @@ const Imports& load_imports() {
   const auto value = [&](const char* name) { return from("tickwise.kernel.values", name); };
   const auto text = [&](const char* name) { return from("tickwise.kernel.wording", name); };
   const auto name = [](const char* it) { return own(PyUnicode_InternFromString(it)).release(); };
-  loaded_imports = {
-      .input_error = from("tickwise.core.errors", "InputError"),
-      .process_error = from("tickwise.core.errors", "ProcessError"),
-      .interrupt = value("Interrupt"),
-      .preempted = value("Preempted"),
-      .pending = value("PENDING"),
-      .condition_value = value("ConditionValue"),
-      .all_events = value("all_events"),
-      .any_events = value("any_events"),
-      .sorted_queue = value("SortedQueue"),
-      .accept_any = value("accept_any"),
-      .seconds = from("tickwise.core.arguments", "seconds"),
-      .summarize = text("summarize"),
-      .describe = text("describe"),
-      .annotated = text("annotated"),
-      .invalid_yield = text("invalid_yield"),
-      .heap_push = from("heapq", "heappush"),
-      .heap_pop = from("heapq", "heappop"),
-      .names = {.append = name("append"), .maxlen = name("maxlen"), .throw_ = name("throw"),
-                .interrupt = name("interrupt"), .release = name("release"), .cancel = name("cancel"),
-                .schedule = name("schedule"), .events = name("events"), .key = name("key"),
-                .preempt = name("preempt"), .item = name("item"), .amount = name("amount"),
-                .filter = name("filter"), .request = name("request"), .do_get = name("_do_get"),
-                .do_put = name("_do_put"), .trigger_get = name("_trigger_get"),
-                .trigger_put = name("_trigger_put")}};
+  loaded_imports = {.input_error = from("tickwise.core.errors", "InputError"),
+                    .process_error = from("tickwise.core.errors", "ProcessError"),
+                    .interrupt = value("Interrupt"),
+                    .preempted = value("Preempted"),
+                    .pending = value("PENDING"),
+                    .condition_value = value("ConditionValue"),
+                    .all_events = value("all_events"),
+                    .any_events = value("any_events"),
+                    .sorted_queue = value("SortedQueue"),
+                    .accept_any = value("accept_any"),
+                    .seconds = from("tickwise.core.arguments", "seconds"),
+                    .summarize = text("summarize"),
+                    .describe = text("describe"),
+                    .annotated = text("annotated"),
+                    .invalid_yield = text("invalid_yield"),
+                    .heap_push = from("heapq", "heappush"),
+                    .heap_pop = from("heapq", "heappop"),
+                    .names = {.append = name("append"),
+                              .maxlen = name("maxlen"),
+                              .throw_ = name("throw"),
+                              .interrupt = name("interrupt"),
+                              .release = name("release"),
+                              .cancel = name("cancel"),
+                              .schedule = name("schedule"),
+                              .events = name("events"),
+                              .key = name("key"),
+                              .preempt = name("preempt"),
+                              .item = name("item"),
+                              .amount = name("amount"),
+                              .filter = name("filter"),
+                              .request = name("request"),
+                              .do_get = name("_do_get"),
+                              .do_put = name("_do_put"),
+                              .trigger_get = name("_trigger_get"),
+                              .trigger_put = name("_trigger_put")}};
   return loaded_imports;
 }
 

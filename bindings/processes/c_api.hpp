@@ -139,14 +139,18 @@ template <auto Body>
 PyMethodDef method(const char* name, const char* doc = nullptr) {
   using Object = ObjectOf<Body>;
   if constexpr (std::invocable<decltype(Body), Object&>) {
-    return {name, [](PyObject* self, PyObject*) { return guarded([&] { return Body(as<Object>(self)); }); },
-            METH_NOARGS, doc};
+    return {
+        name,
+        [](PyObject* self, PyObject*) { return guarded([&] { return Body(as<Object>(self)); }); },
+        METH_NOARGS, doc};
   } else {
-    const auto enter = +[](PyObject* self, PyObject* const* values, Py_ssize_t count, PyObject* keywords) {
-      return guarded([&] {
-        return Body(as<Object>(self), Call{nullptr, {values, static_cast<std::size_t>(count)}, keywords});
-      });
-    };
+    const auto enter =
+        +[](PyObject* self, PyObject* const* values, Py_ssize_t count, PyObject* keywords) {
+          return guarded([&] {
+            return Body(as<Object>(self),
+                        Call{nullptr, {values, static_cast<std::size_t>(count)}, keywords});
+          });
+        };
     return {name, std::bit_cast<PyCFunction>(enter), METH_FASTCALL | METH_KEYWORDS, doc};
   }
 }
@@ -154,7 +158,8 @@ PyMethodDef method(const char* name, const char* doc = nullptr) {
 template <auto Get, auto Set = nullptr>
 PyGetSetDef property(const char* name, const char* doc = nullptr) {
   PyGetSetDef definition{
-      name, [](PyObject* self, void*) { return guarded([&] { return Get(as<ObjectOf<Get>>(self)); }); },
+      name,
+      [](PyObject* self, void*) { return guarded([&] { return Get(as<ObjectOf<Get>>(self)); }); },
       nullptr, doc, const_cast<char*>(name)};
   if constexpr (!std::is_null_pointer_v<decltype(Set)>) {
     definition.set = [](PyObject* self, PyObject* value, void* its_name) {
@@ -192,7 +197,8 @@ Ref<Object> allocate(PyTypeObject* type) {
 }
 
 /// Calls `use` with the arguments of `__init__`.
-void with_call(PyObject* arguments, PyObject* keywords, const std::function<void(const Call&)>& use);
+void with_call(PyObject* arguments, PyObject* keywords,
+               const std::function<void(const Call&)>& use);
 
 struct TypeOptions {
   const char* name;  ///< with its module
@@ -218,7 +224,8 @@ PyTypeObject* add_type(py::module_& module, TypeOptions options) {
   struct Slots {
     static int init(PyObject* self, PyObject* arguments, PyObject* keywords) {
       return guarded_status([&] {
-        with_call(arguments, keywords, [&](const Call& call) { Initialize(as<Object>(self), call); });
+        with_call(arguments, keywords,
+                  [&](const Call& call) { Initialize(as<Object>(self), call); });
       });
     }
 

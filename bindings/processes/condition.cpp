@@ -10,7 +10,8 @@ std::span<PyObject*> items_of(const py::object& tuple) {
   if (!tuple) {
     return {};
   }
-  return {PySequence_Fast_ITEMS(tuple.ptr()), static_cast<std::size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
+  return {PySequence_Fast_ITEMS(tuple.ptr()),
+          static_cast<std::size_t>(PyTuple_GET_SIZE(tuple.ptr()))};
 }
 
 py::object make_value(py::handle events) {
@@ -20,7 +21,8 @@ py::object make_value(py::handle events) {
   return value;
 }
 
-void watch(PyCondition& condition, py::handle simulation, py::handle evaluate, py::object operands) {
+void watch(PyCondition& condition, py::handle simulation, py::handle evaluate,
+           py::object operands) {
   if (condition.operands) {
     raise(imports().process_error, "%R has its events already", &condition.head);
   }
@@ -46,7 +48,8 @@ void watch(PyCondition& condition, py::handle simulation, py::handle evaluate, p
 }
 
 void initialize_condition(PyCondition& condition, const Call& call) {
-  const auto [simulation, evaluate, events] = call.bind("Condition", 3, {"env", "evaluate", "events"});
+  const auto [simulation, evaluate, events] =
+      call.bind("Condition", 3, {"env", "evaluate", "events"});
   watch(condition, simulation, evaluate, own(PySequence_Tuple(events.ptr())));
 }
 
@@ -62,7 +65,8 @@ bool is_met(const PyCondition& condition) {
 
 /// Adds the processed events of a condition, and of those within it, to `happened`, from left to
 /// right. With `detach`, they all stop watching.
-void gather(PyCondition& condition, py::handle happened, bool detach) {  // NOLINT(misc-no-recursion)
+void gather(PyCondition& condition, py::handle happened,
+            bool detach) {  // NOLINT(misc-no-recursion)
   if (Py_EnterRecursiveCall(" in a chain of conditions; use all_of or any_of") != 0) {
     throw py::error_already_set();
   }
@@ -138,10 +142,12 @@ void add_condition_types(py::module_& module) {
                .methods = {method<&populate_value>("_populate_value")},
                .properties = {property<&get_field<&PyCondition::operands>>("_events"),
                               property<&get_field<&PyCondition::evaluate>>("_evaluate")}});
-  types.all_of = add_type<&initialize_all_of>(
-      module, {.name = "tickwise.events.AllOf", .doc = "Happens when all the events have.", .base = types.condition});
-  types.any_of = add_type<&initialize_any_of>(
-      module, {.name = "tickwise.events.AnyOf", .doc = "Happens when one of the events has.", .base = types.condition});
+  types.all_of = add_type<&initialize_all_of>(module, {.name = "tickwise.events.AllOf",
+                                                       .doc = "Happens when all the events have.",
+                                                       .base = types.condition});
+  types.any_of = add_type<&initialize_any_of>(module, {.name = "tickwise.events.AnyOf",
+                                                       .doc = "Happens when one of the events has.",
+                                                       .base = types.condition});
 }
 
 }  // namespace tickwise::bindings

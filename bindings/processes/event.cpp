@@ -13,7 +13,8 @@ bool is_kind(py::handle callback, PyTypeObject* type, EventKind kind) {
 }
 
 bool is_stale(py::handle callback) {
-  return is_kind(callback, types.condition, EventKind::condition) && as<PyCondition>(callback).is_detached;
+  return is_kind(callback, types.condition, EventKind::condition) &&
+         as<PyCondition>(callback).is_detached;
 }
 
 void purge_stale_callbacks(PyEvent& event) {
@@ -101,7 +102,9 @@ py::object get_value(PyEvent& event) {
   return event.value;
 }
 
-py::object get_raw_value(PyEvent& event) { return event.value ? event.value : borrow(imports().pending); }
+py::object get_raw_value(PyEvent& event) {
+  return event.value ? event.value : borrow(imports().pending);
+}
 
 void set_raw_value(PyEvent& event, py::handle value) {
   event.value = value.is(imports().pending) ? py::object() : borrow(value);
@@ -143,7 +146,8 @@ py::object summary(PyEvent& event) { return imports().summarize(handle_of(event)
 
 PyObject* represent(PyObject* event) {
   return guarded([&] {
-    return own(PyUnicode_FromFormat("<%S object at %p>", py::handle(event).attr("_desc")().ptr(), event));
+    return own(
+        PyUnicode_FromFormat("<%S object at %p>", py::handle(event).attr("_desc")().ptr(), event));
   });
 }
 
@@ -254,7 +258,8 @@ void run_callbacks(Runtime& runtime, PyEvent& event) {
 void add_event_types(py::module_& module) {
   static std::array offsets{
       PyMemberDef{"__dictoffset__", T_PYSSIZET, offsetof(PyEvent, dictionary), READONLY, nullptr},
-      PyMemberDef{"__weaklistoffset__", T_PYSSIZET, offsetof(PyEvent, weak_references), READONLY, nullptr},
+      PyMemberDef{"__weaklistoffset__", T_PYSSIZET, offsetof(PyEvent, weak_references), READONLY,
+                  nullptr},
       PyMemberDef{}};
   types.event = add_type<&initialize_event>(
       module,
@@ -264,17 +269,18 @@ void add_event_types(py::module_& module) {
                    method<&fail>("fail", "Trigger it with an exception, and return it."),
                    method<&trigger>("trigger", "Trigger it with the outcome of another event."),
                    method<&summary>("_desc")},
-       .properties = {property<&get_field<&PyEvent::simulation>, &set_simulation>("env"),
-                      property<&get_callbacks, &set_callbacks>("callbacks", "A list; None once processed."),
-                      property<&is_triggered>("triggered", "Whether it has its outcome."),
-                      property<&is_processed>("processed", "Whether its callbacks have run."),
-                      property<&is_ok>("ok", "Whether it succeeded."),
-                      property<&is_defused, &set_defused>("defused", "Whether its failure is handled."),
-                      property<&get_value>("value", "Its value, or its exception."),
-                      property<&get_raw_value, &set_raw_value>("_value"),
-                      property<&is_ok, &set_ok>("_ok"),
-                      property<&is_defused, &set_defused>("_defused"),
-                      {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, nullptr, nullptr}},
+       .properties =
+           {property<&get_field<&PyEvent::simulation>, &set_simulation>("env"),
+            property<&get_callbacks, &set_callbacks>("callbacks", "A list; None once processed."),
+            property<&is_triggered>("triggered", "Whether it has its outcome."),
+            property<&is_processed>("processed", "Whether its callbacks have run."),
+            property<&is_ok>("ok", "Whether it succeeded."),
+            property<&is_defused, &set_defused>("defused", "Whether its failure is handled."),
+            property<&get_value>("value", "Its value, or its exception."),
+            property<&get_raw_value, &set_raw_value>("_value"),
+            property<&is_ok, &set_ok>("_ok"),
+            property<&is_defused, &set_defused>("_defused"),
+            {"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, nullptr, nullptr}},
        .slots = {{Py_tp_members, offsets.data()},
                  slot(Py_tp_repr, represent),
                  slot(Py_nb_and, combine_with<&Imports::all_events>),

@@ -14,14 +14,18 @@ PyProcess& require_process(py::handle object) {
 }
 
 py::object name_of(PyProcess& process) {
-  return process.name ? process.name : py::getattr(get_field<&PyProcess::generator>(process), "__name__", py::str("process"));
+  return process.name ? process.name
+                      : py::getattr(get_field<&PyProcess::generator>(process), "__name__",
+                                    py::str("process"));
 }
 
 py::object waiting_for(PyProcess& process) {
   return process.target ? imports().describe(process.target) : py::none();
 }
 
-std::string utf8(py::handle text) { return py::bytes(py::str(text).attr("encode")("utf-8", "replace")); }
+std::string utf8(py::handle text) {
+  return py::bytes(py::str(text).attr("encode")("utf-8", "replace"));
+}
 
 /// Each process that waits for a failed event gets a copy of the exception, so that its traceback
 /// shows its own way there and not the others'.
@@ -47,7 +51,8 @@ PySendResult advance(PyProcess& process, PyEvent& cause, py::object& result) {
   PyObject* yielded = nullptr;
   PySendResult status = PYGEN_NEXT;
   if (!cause.failed) [[likely]] {
-    status = PyIter_Send(process.generator.ptr(), get_field<&PyEvent::value>(cause).ptr(), &yielded);
+    status =
+        PyIter_Send(process.generator.ptr(), get_field<&PyEvent::value>(cause).ptr(), &yielded);
   } else {
     yielded = PyObject_CallMethodOneArg(process.generator.ptr(), imports().names.throw_.ptr(),
                                         exception_for(cause).ptr());
@@ -155,7 +160,8 @@ void initialize_process(PyProcess& process, const Call& call) {
   }
   runtime.add_process(process);
   if (runtime.timeline() != nullptr) [[unlikely]] {
-    runtime.timeline()->add_process(process.number, utf8(name_of(process)) + " " + std::to_string(process.number));
+    runtime.timeline()->add_process(process.number,
+                                    utf8(name_of(process)) + " " + std::to_string(process.number));
   }
   const auto start = allocate<PyEvent>(types.initialize);
   process.target = start.object;
@@ -177,7 +183,8 @@ void resume(Runtime& runtime, PyProcess& process, PyEvent& cause) {
     happened = event_in(result);
     if (happened == nullptr || !happened->simulation.is(process.simulation)) [[unlikely]] {
       process.target = {};
-      raise(imports().process_error, "%S", imports().invalid_yield(process.generator, result).ptr());
+      raise(imports().process_error, "%S",
+            imports().invalid_yield(process.generator, result).ptr());
     }
     if (!happened->processed) [[likely]] {
       add_callback(*happened, handle_of(process));
@@ -204,17 +211,20 @@ void add_process_types(py::module_& module) {
   types.process = add_type<&initialize_process>(
       module,
       {.name = "tickwise.events.Process",
-       .doc = "A generator that waits for the events that it yields. It is the event of its own end.",
+       .doc =
+           "A generator that waits for the events that it yields. It is the event of its own end.",
        .base = types.event,
        .methods = {method<&interrupt>("interrupt", "Raise Interrupt(cause) where it waits.")},
-       .properties = {property<&get_field<&PyProcess::target>>("target", "The event that it waits for."),
-                      property<&name_of, &set_field<&PyProcess::name>>("name"),
-                      property<&is_alive>("is_alive"),
-                      property<&waiting_for>("waiting_for", "Its target, in words."),
-                      property<&get_field<&PyProcess::generator>>("_generator"),
-                      property<&number_of>("_number")}});
+       .properties = {
+           property<&get_field<&PyProcess::target>>("target", "The event that it waits for."),
+           property<&name_of, &set_field<&PyProcess::name>>("name"),
+           property<&is_alive>("is_alive"),
+           property<&waiting_for>("waiting_for", "Its target, in words."),
+           property<&get_field<&PyProcess::generator>>("_generator"),
+           property<&number_of>("_number")}});
   types.initialize = add_type<&initialize_start>(
-      module, {.name = "tickwise.events.Initialize", .doc = "Starts a process.", .base = types.event});
+      module,
+      {.name = "tickwise.events.Initialize", .doc = "Starts a process.", .base = types.event});
   types.interruption = add_type<&initialize_interruption>(
       module, {.name = "tickwise.events.Interruption",
                .doc = "Interrupts a process.",

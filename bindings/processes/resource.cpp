@@ -16,11 +16,13 @@ py::handle trigger_name(Side side) {
   return side == Side::get ? imports().names.trigger_get : imports().names.trigger_put;
 }
 
-double level_of(PyResource& resource) {
+void observe_level(PyResource& resource, Ticks now) {
+  ResourceState& state = *resource.state;
   if (resource.level) {
-    return py::float_(resource.level);
+    state.queues.monitor.set_level(now, py::float_(resource.level));
+  } else {
+    state.queues.monitor.set_count(now, state.holdings.size());
   }
-  return static_cast<double>(resource.state->holdings.size());
 }
 
 void catch_up_slowly(PyResource& resource, const Runtime& runtime) {
@@ -35,7 +37,7 @@ void catch_up_slowly(PyResource& resource, const Runtime& runtime) {
     }
   }
   if (const auto then = std::exchange(state.lent_at, {})) {
-    monitor.set_level(*then, level_of(resource));
+    observe_level(resource, *then);
     for (const Side side : {Side::get, Side::put}) {
       monitor.set_queue_length(side, *then, state.queues[side].size());
     }
@@ -67,11 +69,12 @@ void serve(PyResource& resource, Side side) {
   const Rule rule = state.rules[index_of(side)];
   state.queues.serve(side, now, [&](PyClaim& claim) {
     const bool look_further =
-        rule != nullptr ? rule(resource, claim)
-                        : is_true(call_method(handle_of(resource), rule_name(side), handle_of(claim)));
+        rule != nullptr
+            ? rule(resource, claim)
+            : is_true(call_method(handle_of(resource), rule_name(side), handle_of(claim)));
     return detail::Verdict{static_cast<bool>(claim.value), look_further};
   });
-  state.queues.monitor.set_level(now, level_of(resource));
+  observe_level(resource, now);
 }
 
 // What Python sees.
@@ -93,8 +96,12 @@ void set_queue(PyResource& resource, py::handle queue) {
 }
 
 py::object get_holdings(PyResource& resource) { return lending(resource).holdings.lend(); }
-void set_holdings(PyResource& resource, py::handle list) { lending(resource).holdings.assign(list); }
-py::object count_holdings(PyResource& resource) { return py::int_(state_of(resource).holdings.size()); }
+void set_holdings(PyResource& resource, py::handle list) {
+  lending(resource).holdings.assign(list);
+}
+py::object count_holdings(PyResource& resource) {
+  return py::int_(state_of(resource).holdings.size());
+}
 
 void set_level(PyResource& resource, py::handle level) {
   lending(resource);
@@ -135,7 +142,8 @@ void initialize_resource(PyResource& resource, const Call& call) {
   resource.state->warm_up = {warm_up.cast<double>()};
   resource.state->holdings.assign(py::list());
   if (runtime.timeline() != nullptr) {
-    resource.state->queues.monitor.record_in(*runtime.timeline(), name.cast<std::string>());
+    const Side main = is_true(handle_of(resource).attr("_has_requests")) ? Side::put : Side::get;
+    resource.state->queues.monitor.record_in(*runtime.timeline(), name.cast<std::string>(), main);
   }
   set_capacity(resource, capacity);
   choose_rules<Side::get>(resource);
@@ -166,7 +174,8 @@ void submit(PyResource& resource, PyClaim& claim) {
   ResourceState& state = *resource.state;
   ClaimSequence& queue = state.queues[side];
   const Rule rule = state.rules[index_of(side)];
-  if (rule == nullptr || !state.trigger_is_ours[index_of(side)] || !queue.is_plain() || queue.size() > 0) {
+  if (rule == nullptr || !state.trigger_is_ours[index_of(side)] || !queue.is_plain() ||
+      queue.size() > 0) {
     queue.insert(handle_of(claim), has_lower_key);
     trigger(resource, side, Py_None);
     return;
@@ -175,7 +184,7 @@ void submit(PyResource& resource, PyClaim& claim) {
   rule(resource, claim);
   if (claim.value) {
     state.queues.monitor.count_served(side, now, now);
-    state.queues.monitor.set_level(now, level_of(resource));
+    observe_level(resource, now);
   } else {
     queue.insert(handle_of(claim), has_lower_key);
     state.queues.monitor.set_queue_length(side, now, queue.size());

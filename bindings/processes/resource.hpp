@@ -69,7 +69,7 @@ struct ResourceState {
   detail::Queues<ClaimSequence> queues;
   ClaimSequence holdings;  ///< the users, or a store's items
   double capacity = 0;
-  std::array<Rule, 2> rules{};             ///< by side; null if a subclass has its own
+  std::array<Rule, 2> rules{};            ///< by side; null if a subclass has its own
   std::array<bool, 2> trigger_is_ours{};  ///< by side
   Ticks created;
   Duration warm_up;

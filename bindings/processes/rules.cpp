@@ -23,12 +23,15 @@ struct Heap {
 
   [[nodiscard]] std::size_t size() const { return items.size(); }
   void push_back(py::handle item) const { imports().heap_push(items.lend(), item); }
-  [[nodiscard]] py::object take(std::size_t /*first*/) const { return imports().heap_pop(items.lend()); }
+  [[nodiscard]] py::object take(std::size_t /*first*/) const {
+    return imports().heap_pop(items.lend());
+  }
 };
 
 /// What the claim is about. A model's own kind of claim keeps it as an ordinary attribute.
 py::object detail_of(PyClaim& claim, PyTypeObject* type, py::handle name) {
-  return Py_IS_TYPE(&claim.head, type) ? get_field<&PyClaim::detail>(claim) : handle_of(claim).attr(name);
+  return Py_IS_TYPE(&claim.head, type) ? get_field<&PyClaim::detail>(claim)
+                                       : handle_of(claim).attr(name);
 }
 
 py::object key_of(py::handle claim) {
@@ -62,7 +65,8 @@ bool preempt_and_seat(PyResource& resource, PyClaim& request) {
     const auto outranks = [](const PyClaim& a, const PyClaim& b) {
       return has_lower_key(handle_of(a), handle_of(b));
     };
-    if (const Ref<PyClaim> victim = detail::evict(state.holdings, state.capacity, request, outranks)) {
+    if (const Ref<PyClaim> victim =
+            detail::evict(state.holdings, state.capacity, request, outranks)) {
       state.queues.monitor.count_preemption(runtime_of(resource.simulation).ticks());
       const py::object process = get_field<&PyClaim::process>(*victim);
       if (event_in(process) != nullptr && !as<PyEvent>(process).value) {
@@ -116,8 +120,9 @@ template <Side Which>
 bool transfer(PyResource& resource, PyClaim& claim) {
   Amount level{get_field<&PyResource::level>(resource)};
   PyTypeObject* const type = Which == Side::put ? types.container_put : types.container_get;
-  const bool served = detail::transfer(Which, level, Amount{get_field<&PyResource::capacity>(resource)},
-                                       Amount{detail_of(claim, type, imports().names.amount)});
+  const bool served =
+      detail::transfer(Which, level, Amount{get_field<&PyResource::capacity>(resource)},
+                       Amount{detail_of(claim, type, imports().names.amount)});
   if (served) {
     resource.level = std::move(level.number);
     settle(claim, Py_None);
@@ -162,7 +167,8 @@ std::vector<PyMethodDef> rule_methods() {
 
 Rule rule_behind(py::handle method) {
   for (const auto& [rule, definition] : all_rules()) {
-    if (PyCFunction_Check(method.ptr()) && PyCFunction_GET_FUNCTION(method.ptr()) == definition.ml_meth) {
+    if (PyCFunction_Check(method.ptr()) &&
+        PyCFunction_GET_FUNCTION(method.ptr()) == definition.ml_meth) {
       return rule;
     }
   }

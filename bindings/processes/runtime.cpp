@@ -11,12 +11,14 @@
 namespace tickwise::bindings {
 
 void refuse_uninitialized() {
-  raise(imports().process_error, "this object is not set up; a subclass must call super().__init__");
+  raise(imports().process_error,
+        "this object is not set up; a subclass must call super().__init__");
 }
 
 py::object require_simulation(py::handle object) {
   if (!has_type(object, types.simulation)) [[unlikely]] {
-    raise(imports().input_error, "the first argument must be a Simulation, got %.80R", object.ptr());
+    raise(imports().input_error, "the first argument must be a Simulation, got %.80R",
+          object.ptr());
   }
   return borrow(object);
 }
@@ -45,14 +47,16 @@ double Runtime::reading(Ticks ticks) const {
     return timebase()->duration(ticks).seconds;
   }
   const long double rate = timebase()->ticks_per_second();
-  return static_cast<double>((std::round(origin_ * rate) + static_cast<long double>(ticks.count)) / rate);
+  return static_cast<double>((std::round(origin_ * rate) + static_cast<long double>(ticks.count)) /
+                             rate);
 }
 
 double Runtime::seconds_of(py::handle delay) const {
   double seconds = 0;
   if (PyFloat_Check(delay.ptr())) [[likely]] {
     seconds = PyFloat_AS_DOUBLE(delay.ptr());
-  } else if (PyLong_Check(delay.ptr()) || (!py::isinstance<py::str>(delay) && PyNumber_Check(delay.ptr()) != 0)) {
+  } else if (PyLong_Check(delay.ptr()) ||
+             (!py::isinstance<py::str>(delay) && PyNumber_Check(delay.ptr()) != 0)) {
     seconds = py::float_(borrow(delay));
   } else {
     seconds = imports().seconds(delay, "a delay").cast<double>();
@@ -61,11 +65,12 @@ double Runtime::seconds_of(py::handle delay) const {
     return seconds;
   }
   // `deadline - now` is a little below zero when the clock was rounded up to that very deadline.
-  if (ticks().count > 0 && -seconds <= (timebase()->tick().seconds / 2) + (std::abs(reading(ticks())) * 0x1p-52)) {
+  if (ticks().count > 0 &&
+      -seconds <= (timebase()->tick().seconds / 2) + (std::abs(reading(ticks())) * 0x1p-52)) {
     return 0;
   }
-  raise(imports().input_error, seconds < 0 ? "Negative delay %S" : "a delay must be a number, got %S",
-        delay.ptr());
+  raise(imports().input_error,
+        seconds < 0 ? "Negative delay %S" : "a delay must be a number, got %S", delay.ptr());
 }
 
 /// A process that keeps asking for one delay that rounds to zero would never move the clock. The
@@ -87,7 +92,8 @@ Ticks Runtime::round(double delay) {
 
 void Runtime::schedule(PyEvent& event, std::int64_t priority, double delay) {
   if (schedule_is_overridden) [[unlikely]] {
-    call_method(owner, imports().names.schedule, handle_of(event), py::int_(priority), py::float_(delay));
+    call_method(owner, imports().names.schedule, handle_of(event), py::int_(priority),
+                py::float_(delay));
   } else {
     enqueue(event, priority, delay);
   }
@@ -214,18 +220,28 @@ auto Runtime::drive(Work work) {
 
 bool Runtime::advance(double until) {
   return drive([&] {
-    finish_unfinished();
-    const RunOptions options{
-        .until = std::max(ticks(), timebase()->round({std::max(until - origin_, 0.0)})),
-        .keep_going = [](Ticks /*reached*/) { return false; }};
-    const bool needs_python = slots_.size() > free_slots_.size() || !ranked_.empty() || expected_calls > 0;
-    if (needs_python) {
-      return simulation_.run(options) != StopReason::paused;
+    const Ticks end = std::max(ticks(), timebase()->round({std::max(until - origin_, 0.0)}));
+    if (end != stop_.time) {
+      stop_ = {{}, end, kUrgent, serial_++};
     }
-    const detail::ScopedFlag unlocked(unlocked_);
-    const py::gil_scoped_release release;
-    return simulation_.run(options) != StopReason::paused;
+    finish_unfinished();
+    if (!run_slice(end)) {
+      return false;
+    }
+    // In SimPy a run ends at an urgent event, so events of a still higher priority come first.
+    const bool is_early = !ranked_.empty() && stop_.is_after(ranked_.front());
+    return !(is_early && simulation_.step());
   });
+}
+
+bool Runtime::run_slice(Ticks end) {
+  const RunOptions options{.until = end, .keep_going = [](Ticks /*reached*/) { return false; }};
+  if (slots_.size() > free_slots_.size() || !ranked_.empty() || expected_calls > 0) {
+    return simulation_.run(options) != StopReason::paused;
+  }
+  const detail::ScopedFlag unlocked(unlocked_);
+  const py::gil_scoped_release release;
+  return simulation_.run(options) != StopReason::paused;
 }
 
 bool Runtime::step() {
@@ -263,7 +279,8 @@ void Runtime::add_process(PyProcess& process) {
 
 void Runtime::remove_process(PyProcess& process) {
   const std::size_t position = process.position;
-  if (position < processes_.size() && processes_[position].is(handle_of(process)) && processes_.back()) {
+  if (position < processes_.size() && processes_[position].is(handle_of(process)) &&
+      processes_.back()) {
     as<PyProcess>(processes_.back()).position = position;
     std::swap(processes_[position], processes_.back());
     processes_.pop_back();

@@ -160,6 +160,8 @@ class Runtime {
   void fire(Fire message) noexcept;
   void fail() noexcept;
   bool finish_unfinished();
+  /// Returns whether it reached `end`. Python's lock is released if no Python code can be called.
+  bool run_slice(Ticks end);
   template <class Work>
   auto drive(Work work);
   [[noreturn]] static void refuse_access();
@@ -171,6 +173,7 @@ class Runtime {
   /// A priority that no lane expresses moves all events to this heap for good. Each message then
   /// stands for whichever is first.
   std::vector<Entry> ranked_;
+  Entry stop_;  ///< where the present run ends, in that order
   bool is_ranked_ = false;
   bool running_ = false;
   bool unlocked_ = false;

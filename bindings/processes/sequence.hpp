@@ -44,7 +44,8 @@ class Sequence {
     if (!object_) {
       return 0;
     }
-    return is_list_ ? static_cast<std::size_t>(std::max<Py_ssize_t>(PyList_GET_SIZE(object_.ptr()) - blanks_, 0))
+    return is_list_ ? static_cast<std::size_t>(
+                          std::max<Py_ssize_t>(PyList_GET_SIZE(object_.ptr()) - blanks_, 0))
                     : py::len(object_);
   }
 
@@ -112,9 +113,10 @@ class Sequence {
     std::size_t position = 0;
     if (is_list_ && count > 0) {
       PyObject** const cells = PySequence_Fast_ITEMS(object_.ptr()) + blanks_;
-      position = cells[count - 1] == entry.ptr()
-                     ? count - 1
-                     : static_cast<std::size_t>(std::find(cells, cells + count, entry.ptr()) - cells);
+      position =
+          cells[count - 1] == entry.ptr()
+              ? count - 1
+              : static_cast<std::size_t>(std::find(cells, cells + count, entry.ptr()) - cells);
     }
     while (position < count && !(*this)[position].is(entry)) {
       ++position;

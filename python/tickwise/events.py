@@ -27,7 +27,21 @@ Condition.all_events = staticmethod(all_events)
 Condition.any_events = staticmethod(any_events)
 
 __all__ = [
-    "NORMAL", "PENDING", "URGENT", "AllOf", "AnyOf", "Condition", "ConditionValue", "Event",
-    "EventCallback", "EventCallbacks", "EventPriority", "Initialize", "Interrupt", "Interruption",
-    "Process", "ProcessGenerator", "Timeout",
+    "NORMAL",
+    "PENDING",
+    "URGENT",
+    "AllOf",
+    "AnyOf",
+    "Condition",
+    "ConditionValue",
+    "Event",
+    "EventCallback",
+    "EventCallbacks",
+    "EventPriority",
+    "Initialize",
+    "Interrupt",
+    "Interruption",
+    "Process",
+    "ProcessGenerator",
+    "Timeout",
 ]

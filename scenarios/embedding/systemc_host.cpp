@@ -74,7 +74,8 @@ class PingPong : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(PingPong);
 
-  explicit PingPong(const sc_core::sc_module_name& name) : sc_module(name), network_("network", {}) {
+  explicit PingPong(const sc_core::sc_module_name& name)
+      : sc_module(name), network_("network", {}) {
     SC_THREAD(ping);
     SC_THREAD(pong);
   }

@@ -35,6 +35,9 @@ constexpr detail::Ziggurat build_ziggurat() noexcept {
     table.width[layer] = -constant_log(table.height[layer]);
   }
   table.height.back() = 1;
+  for (std::size_t layer = 0; layer < detail::Ziggurat::kLayers; ++layer) {
+    table.step[layer] = table.width[layer] * 0x1p-53;
+  }
   return table;
 }
 
@@ -62,7 +65,7 @@ RandomStream::RandomStream(Seed seed, std::string_view name, std::uint64_t index
 
 // NOLINTNEXTLINE(misc-no-recursion): it goes a level deeper once in about 80 draws
 double RandomStream::exponential_edge(std::size_t layer, double x) {
-  const auto& [width, height] = detail::kExponentialZiggurat;
+  const auto& [width, height, step] = detail::kExponentialZiggurat;
   if (layer == 0) {
     return width[1] + exponential();  // the tail has no memory
   }

@@ -12,6 +12,8 @@ namespace {
 /// A bin keeps a double's exponent and the first 7 of its 52 fraction bits, rounded to nearest.
 constexpr unsigned kDroppedBits = 52 - 7;
 
+constexpr std::size_t kLargestCount = 256;
+
 std::uint32_t bin_of(double magnitude) {
   constexpr std::uint64_t kHalf = std::uint64_t{1} << (kDroppedBits - 1);
   return static_cast<std::uint32_t>((std::bit_cast<std::uint64_t>(magnitude) + kHalf) >>
@@ -114,11 +116,18 @@ double Tally::quantile(double q) const {
   return max_;
 }
 
+void Level::set(Ticks now, double value) {
+  const bool is_count = value >= 0 && value <= kLargestCount && value == std::floor(value);
+  set_count(now, is_count ? static_cast<std::size_t>(value) : kLargestCount + 1);
+  value_ = value;
+}
+
 void Level::hold_slowly(Ticks time) {
-  constexpr double kLargestCount = 256;
-  if (value_ >= 0 && value_ <= kLargestCount && value_ == std::floor(value_)) {
-    table_end_ = value_ + 1;
-    time_at_count_.resize(static_cast<std::size_t>(table_end_));
+  if (time.count == 0) {
+    return;
+  }
+  if (count_ <= kLargestCount) {
+    time_at_count_.resize(count_ + 1);
     time_at_count_.back() = time.count;
   } else {
     other_values_.add(value_, static_cast<double>(time.count));
@@ -126,14 +135,14 @@ void Level::hold_slowly(Ticks time) {
 }
 
 void Level::restart(Ticks measure_from) {
-  const double value = value_;
-  *this = Level(measure_from);
-  value_ = value;
+  since_ = measure_from;
+  time_at_count_.clear();
+  other_values_ = {};
 }
 
 Tally Level::until(Ticks now) const {
   Level closed = *this;
-  closed.set(now, value_);
+  closed.hold_until(now);
   for (std::uint32_t count = 0; count < closed.time_at_count_.size(); ++count) {
     closed.other_values_.add(count, static_cast<double>(closed.time_at_count_[count]));
   }

@@ -1,7 +1,6 @@
 #include "tickwise/core/time.hpp"
 
 #include <cmath>
-#include <tuple>
 
 #include "core/require.hpp"
 
@@ -25,11 +24,13 @@ Ticks Timebase::constant(Duration delay, std::string_view what) const {
   return ticks;
 }
 
-void Timebase::refuse_if_fixed(Duration delay) const {
-  const double digits = delay.seconds / std::pow(10, std::floor(std::log10(delay.seconds)) - 5);
-  if (std::abs(digits - std::round(digits)) < 1e-9) {
-    std::ignore = constant(delay, "a delay");
+Ticks Timebase::unusual_delay(Duration time) const {
+  const Ticks ticks = round(time);
+  if (ticks.count > 0 || time.seconds == 0) {
+    return ticks;
   }
+  const double digits = time.seconds / std::pow(10, std::floor(std::log10(time.seconds)) - 5);
+  return std::abs(digits - std::round(digits)) < 1e-9 ? constant(time, "a delay") : ticks;
 }
 
 void Timebase::overflow(Duration time) const {

@@ -16,14 +16,15 @@ Condition::Condition(Scheduler& scheduler, std::span<const Operand> operands, st
   for (std::size_t i = 0; i < operands.size() && !triggered(); ++i) {
     Part& part = parts_[i];
     const Operand& operand = operands[i];
-    Waitable* const source = operand.delay ? &part.timeout.emplace(*operand.delay) : operand.waitable;
+    Waitable* const source =
+        operand.delay ? &part.timeout.emplace(*operand.delay) : operand.waitable;
     if (source != nullptr && &source->scheduler() != &scheduler) {
       refuse("operand {} of a condition belongs to another entity", i);
     }
     if (source == nullptr || source->triggered()) {
       count(part);
     } else {
-      part.notify = &on_part;
+      part.is_process = false;
       part.whole = this;
       part.source = source;
       part.link_before(source->watchers_);
@@ -31,15 +32,8 @@ Condition::Condition(Scheduler& scheduler, std::span<const Operand> operands, st
   }
 }
 
-void Condition::on_part(detail::Watcher& watcher, Waitable& /*source*/, bool happened) {
-  const auto& part = static_cast<Part&>(watcher);
-  if (happened && !part.whole->triggered()) {
-    part.whole->count(part);
-  }
-}
-
 void Condition::count(const Part& part) {
-  if (--missing_ == 0) {
+  if (!triggered() && --missing_ == 0) {
     decider_ = static_cast<std::size_t>(&part - parts_.data());
     trigger();
   }

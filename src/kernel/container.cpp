@@ -12,7 +12,7 @@ Container::Transfer::Transfer(Container& container, Side its_side, double amount
     refuse(R"("{}": an amount must be positive and finite, got {})", container.name(), amount);
   }
   if (container.queue_length(side) == 0 && container.offer(*this).served) {
-    container.serve_at_once(*this);
+    container.serve_at_once(*this, side);
   } else {
     container.enqueue(*this);
   }

@@ -59,10 +59,7 @@ Event& EventQueue::append_slowly(std::uint64_t tick) {
   return ring_[slot].append(pool_);
 }
 
-void EventQueue::push_late() {
-  // Not one copy: a wide read of the header's narrow, recent writes would stall.
-  Event& event = due_.append(pool_);
-  event.fill(blank_->time, blank_->sender, blank_->port, blank_->payload);
+void EventQueue::insert_late(const Event& event) {
   ++activity_.late;
   Entry* const end = run_end_;
   Entry* const first = next_;

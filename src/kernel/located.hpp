@@ -10,7 +10,8 @@ namespace tickwise::detail {
 
 /// Throws `cause` with `place` in front of its message. Our errors about values keep their type,
 /// and a model's own exception is nested, once, in a `ModelError`.
-[[noreturn]] inline void rethrow_located(const std::exception_ptr& cause, const std::string& place) {
+[[noreturn]] inline void rethrow_located(const std::exception_ptr& cause,
+                                         const std::string& place) {
   try {
     std::rethrow_exception(cause);
   } catch (const std::bad_alloc&) {

@@ -58,11 +58,12 @@ bool Partition::ever_fires(Ticks delay) const {
   return delay != Ticks::never();
 }
 
-void Partition::post_unusual(Ticks delay) {
-  if (ever_fires(delay)) {  // then it is zero, and so within this partition
-    immediate_.push(queue_.blank());
-    has_immediate_ = true;
+Event* Partition::post_unusual(Ticks delay) {
+  if (!ever_fires(delay)) {
+    return nullptr;
   }
+  has_immediate_ = true;  // the delay is zero, and so within this partition
+  return &immediate_.push();
 }
 
 Port Partition::seal(std::uint32_t partition, Ticks delay, Port port, Parcel parcel) {
@@ -154,15 +155,16 @@ const Event* Partition::pop_immediate(Ticks end) {
   if (now_ >= end) {
     return nullptr;
   }
+  const Event* event = nullptr;
   if (!urgent_.empty()) {
-    return &urgent_.pop();
+    event = &urgent_.pop();
+  } else if (immediate_.empty()) {
+    event = queue_.pop_before(end);
+  } else if (event = queue_.pop_before(now_ + Ticks{1}); event == nullptr) {
+    event = &immediate_.pop();
   }
-  if (immediate_.empty()) {
-    has_immediate_ = false;
-    return queue_.pop_before(end);
-  }
-  const Event* const delayed = queue_.pop_before(now_ + Ticks{1});
-  return delayed != nullptr ? delayed : &immediate_.pop();
+  has_immediate_ = !urgent_.empty() || !immediate_.empty();
+  return event;
 }
 
 inline const Event* Partition::pop_before(Ticks end) {
@@ -237,12 +239,14 @@ void Partition::dispatch(Ticks end, std::uint64_t& budget) {
 
 std::uint64_t Partition::run(Ticks end, std::uint64_t budget) {
   std::uint64_t left = budget;
+  leap_end_ = end;
+  leaps_left_ = budget - 1;
   if (!failure_) {
     dispatch<false>(end, left);
   } else {
     dispatch<true>(end, left);
   }
-  event_count_ += budget - left;
+  event_count_ += (budget - left) + (budget - 1 - std::exchange(leaps_left_, 0));
   return budget - left;
 }
 
@@ -274,12 +278,15 @@ void Partition::absorb(Batch& batch) {
   prefetch(batch.events.data(), std::min(kAhead, batch.events.size() * sizeof(Event)));
   for (const Event& event : batch.events) {
     prefetch(std::min<const Event*>(&event + (kAhead / sizeof(Event)), &batch.events.back()));
-    queue_.blank() = event;
-    if (event.port == kEnvelopeFlag) [[unlikely]] {
-      queue_.blank().port = envelopes_.seal(envelope->port, std::move(envelope->parcel));
+    Port port = event.port;
+    if (port == kEnvelopeFlag) [[unlikely]] {
+      port = envelopes_.seal(envelope->port, std::move(envelope->parcel));
       ++envelope;
     }
-    queue_.push(event.time);
+    queue_.push(event.time, [&](Event& place) {
+      place = event;
+      place.port = port;
+    });
   }
   batch.events.clear();
   batch.envelopes.clear();

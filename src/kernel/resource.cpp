@@ -18,10 +18,8 @@ bool outranks(const Claim& a, const Claim& b) {
 }  // namespace
 
 Request::Request(Resource& resource, double priority, bool preempts)
-    : Claim(resource, Side::get),
-      priority_(priority),
-      process_(scheduler().active_process()),
-      preempts_(preempts) {
+    : Claim(resource, Side::get), priority_(priority), process_(scheduler().active_process().id_) {
+  preempts_ = preempts;
   if (std::isnan(priority)) {
     refuse(R"("{}": a priority must not be NaN)", resource.name());
   }
@@ -41,7 +39,9 @@ void Request::lose_to(const Request& other) {
   was_preempted_ = true;
   const Duration usage_since = scheduler().context().timebase().duration(usage_since_);
   scheduler().interrupt(
-      process_, Preempted{other.process_, usage_since, static_cast<Resource*>(resource())}, this);
+      process_,
+      Preempted{{scheduler(), other.process_}, usage_since, static_cast<Resource*>(resource())},
+      this);
 }
 
 Resource::Resource(Scheduler& scheduler, ResourceOptions options, bool has_priorities)
@@ -58,7 +58,7 @@ Resource::~Resource() {
 void Resource::submit(Request& request) {
   if (queue_length() == 0 && offer(request).served) {
     on_served(request);
-    serve_at_once(request);
+    serve_at_once(request, Side::get);
   } else if (has_priorities_) {
     queue(Side::get).insert_by_priority(request);
     settle();
@@ -70,7 +70,7 @@ void Resource::submit(Request& request) {
 void Resource::vacate(Request& request) {
   disown(request);
   users_.remove(request);
-  monitor().set_level(now(), static_cast<double>(count()));
+  monitor().set_count(now(), count());
   settle();
 }
 
@@ -90,7 +90,7 @@ detail::Verdict Resource::offer(Claim& claim) {
 void Resource::on_served(Claim& claim) {
   static_cast<Request&>(claim).usage_since_ = now();
   users_.push_back(claim);
-  monitor().set_level(now(), static_cast<double>(count()));
+  monitor().set_count(now(), count());
 }
 
 }  // namespace tickwise

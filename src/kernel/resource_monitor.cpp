@@ -6,11 +6,12 @@
 
 namespace tickwise {
 
-void ResourceMonitor::record_in(Timeline& timeline, const std::string& name) {
+void ResourceMonitor::record_in(Timeline& timeline, const std::string& name, Side main) {
   timeline_ = &timeline;
   level_graph_ = timeline.name(name + ": level");
-  queue(Side::get).graph = timeline.name(name + ": queue");
-  queue(Side::put).graph = timeline.name(name + ": queue to put");
+  for (const Side side : {Side::get, Side::put}) {
+    queue(side).graph = timeline.name(name + (side == main ? ": queue" : ": queue to put"));
+  }
   needs_more_ = true;
 }
 
@@ -45,7 +46,7 @@ void ResourceMonitor::follow_level(Ticks now) {
 void ResourceMonitor::set_queue_length(Side side, Ticks now, std::size_t length) {
   const auto value = static_cast<double>(length);
   if (value != queue(side).length.value()) {
-    queue(side).length.set(now, value);
+    queue(side).length.set_count(now, length);
     if (timeline_ != nullptr) {
       timeline_->set_counter(queue(side).graph, now, value);
     }

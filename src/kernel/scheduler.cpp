@@ -23,14 +23,15 @@ std::string name_of(const ProcessRecord& process) {
 }  // namespace
 
 bool Process::interrupt(std::any cause) const {
-  return is_alive() && scheduler_->interrupt(*this, std::move(cause), nullptr);
+  return is_alive() && scheduler_->interrupt(id_, std::move(cause), nullptr);
 }
 
 Waitable& Process::end() const {
-  if (!record_->end) {
-    record_->end = std::make_unique<Event>(*scheduler_, "the end of " + name_of(*record_));
+  std::unique_ptr<Event>& event = scheduler_->ends_[id_.number];
+  if (!std::exchange(id_.record->is_awaited, true)) {
+    event = std::make_unique<Event>(*scheduler_, "the end of " + name_of(*id_.record));
   }
-  return *record_->end;
+  return *event;
 }
 
 void Process::await_suspend(std::coroutine_handle<> task) const {
@@ -60,7 +61,6 @@ void Scheduler::shut_down() {
     records_[i].number = 0;
     records_[i].unlink();
     records_[i].task = {};
-    records_[i].end.reset();
   }
 }
 
@@ -68,12 +68,9 @@ Process Scheduler::start(Task<> task, ProcessName name) {
   if (!task.handle_ || task.handle_.done()) {
     refuse(R"(process "{}": its task has been used already)", name.text);
   }
-  if (unused_.empty()) {
-    unused_.push_back(&records_.emplace_back());
-  }
-  ProcessRecord& process = *unused_.back();
-  unused_.pop_back();
-  process.notify = &wake;
+  ProcessRecord& process = unused_.is_linked() ? static_cast<ProcessRecord&>(unused_.previous())
+                                               : records_.emplace_back();
+  process.unlink();
   process.suspended = task.handle_;
   process.task = std::move(task);
   process.name = name.text;
@@ -83,15 +80,21 @@ Process Scheduler::start(Task<> task, ProcessName name) {
     timeline_->add_process(process.number, name_of(process));
   }
   context_.schedule_urgent(Resume{&process, process.epoch});
-  return {*this, process};
+  return {*this, {&process, process.number}};
 }
 
-Process Scheduler::active_process() {
-  return active_ == nullptr ? Process{} : Process(*this, *active_);
+void Scheduler::sleep(std::coroutine_handle<> task, Ticks delay) {
+  if (!is_plain() || delay == Ticks::never()) [[unlikely]] {
+    sleep_slowly(task, delay);
+    return;
+  }
+  active_->suspended = task;
+  context_.schedule(Resume{active_, active_->epoch}, delay);
 }
 
-void Scheduler::prepare_to_sleep(std::coroutine_handle<> task, Ticks delay) {
+[[gnu::noinline]] void Scheduler::sleep_slowly(std::coroutine_handle<> task, Ticks delay) {
   suspend(task, delay == Ticks::never() ? never_.get() : nullptr);
+  context_.schedule(Resume{active_, active_->epoch}, delay);
 }
 
 void Scheduler::suspend(std::coroutine_handle<> task, Waitable* target) {
@@ -114,15 +117,13 @@ void Scheduler::suspend(std::coroutine_handle<> task, Waitable* target) {
   }
 }
 
-void Scheduler::wake(detail::Watcher& watcher, Waitable& target, bool happened) {
-  auto& process = static_cast<ProcessRecord&>(watcher);
-  Scheduler& self = target.scheduler();
+void Scheduler::wake(ProcessRecord& process, bool happened) {
   if (!happened) {
-    process.target = self.never_.get();
-  } else if (!self.shutting_down_) {
+    process.target = never_.get();
+  } else if (!shutting_down_) {
     process.target = nullptr;
     process.is_due = true;
-    self.context_.schedule(Resume{&process, process.epoch}, Ticks{});
+    context_.schedule(Resume{&process, process.epoch}, Ticks{});
   }
 }
 
@@ -136,31 +137,31 @@ void Scheduler::finish(ProcessRecord& process) {
   if (std::exchange(process.has_interrupts, false)) {
     interrupts_.erase(process.number);
   }
-  process.number = 0;
+  const std::uint64_t number = std::exchange(process.number, 0);
   process.task = {};
-  if (process.end) {
-    std::exchange(process.end, {})->succeed();
+  if (std::exchange(process.is_awaited, false)) {
+    ends_.extract(number).mapped()->succeed();
   }
-  unused_.push_back(&process);
+  process.link_before(unused_);
 }
 
-bool Scheduler::interrupt(const Process& process, std::any cause, const void* origin) {
+bool Scheduler::interrupt(detail::ProcessId process, std::any cause, const void* origin) {
   if (!process.is_alive() || shutting_down_) {
     return false;
   }
-  interrupts_.emplace(process.number_, PendingInterrupt{std::move(cause), origin});
-  process.record_->has_interrupts = true;
-  context_.schedule_urgent(Disturb{process.record_});
+  interrupts_.emplace(process.number, PendingInterrupt{std::move(cause), origin});
+  process.record->has_interrupts = true;
+  context_.schedule_urgent(Disturb{process.record});
   return true;
 }
 
-void Scheduler::retract_interrupt(const Process& process, const void* origin) {
-  const auto [first, last] = interrupts_.equal_range(process.number_);
+void Scheduler::retract_interrupt(detail::ProcessId process, const void* origin) {
+  const auto [first, last] = interrupts_.equal_range(process.number);
   const auto found =
       std::find_if(first, last, [&](const auto& entry) { return entry.second.origin == origin; });
   if (found != last) {
     interrupts_.erase(found);
-    process.record_->has_interrupts = interrupts_.contains(process.number_);
+    process.record->has_interrupts = interrupts_.contains(process.number);
   }
 }
 

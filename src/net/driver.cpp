@@ -13,7 +13,9 @@ namespace {
 
 Topology make(Driver::Star shape, LinkSpec link) { return star({shape.hosts, link}); }
 Topology make(Driver::Dumbbell shape, LinkSpec link) { return dumbbell({shape.pairs, link}); }
-Topology make(Driver::FatTree shape, LinkSpec link) { return fat_tree({.k = shape.k, .link = link}); }
+Topology make(Driver::FatTree shape, LinkSpec link) {
+  return fat_tree({.k = shape.k, .link = link});
+}
 Topology make(Driver::LeafSpine shape, LinkSpec link) {
   return leaf_spine({shape.leaves, shape.spines, shape.hosts_per_leaf, link});
 }
@@ -44,7 +46,8 @@ PacketModel model_of(const Driver::Options& options) {
 
 class Driver::State {
  public:
-  State(const Topology& topology, const NetworkModel& model, Callback on_delivery, std::uint64_t seed)
+  State(const Topology& topology, const NetworkModel& model, Callback on_delivery,
+        std::uint64_t seed)
       : simulation({.seed = {seed}, .tick = 1_ps}),
         network(model.attach(simulation, topology, "net")),
         on_delivery_(std::move(on_delivery)),
@@ -61,7 +64,8 @@ class Driver::State {
   void send(const Delivery& message) {
     require_host({message.source}, network->topology().host_count(), "the source");
     require_host({message.destination}, network->topology().host_count(), "the destination");
-    simulation.inject(starter_, Send{{{message.source}, {message.destination}}, {message.bytes}, next_id_},
+    simulation.inject(starter_,
+                      Send{{{message.source}, {message.destination}}, {message.bytes}, next_id_},
                       Ticks{message.sent.count()});
     in_flight_[next_id_++] = message;
   }
@@ -84,7 +88,9 @@ class Driver::State {
     using Inbox = Messages<Send>;
     Gateway* gateway;
 
-    void receive(const EntityContext& /*context*/, const Send& message) const { gateway->send(message); }
+    void receive(const EntityContext& /*context*/, const Send& message) const {
+      gateway->send(message);
+    }
   };
 
   void hear(EntityContext& context, const Notice& notice) {
@@ -111,7 +117,8 @@ class Driver::State {
 Driver::Driver(const Options& options, Callback on_delivery)
     : Driver(topology_of(options), model_of(options), std::move(on_delivery), options.seed) {}
 
-Driver::Driver(const Topology& topology, const NetworkModel& model, Callback on_delivery, std::uint64_t seed)
+Driver::Driver(const Topology& topology, const NetworkModel& model, Callback on_delivery,
+               std::uint64_t seed)
     : state_(std::make_unique<State>(topology, model, std::move(on_delivery), seed)) {}
 
 Driver::Driver(Driver&&) noexcept = default;

@@ -27,10 +27,13 @@ struct Gateway::Entity {
   using Inbox = Messages<Notice>;
   std::shared_ptr<State> state;
 
-  void receive(EntityContext& context, const Notice& notice) const { state->listener(context, notice); }
+  void receive(EntityContext& context, const Notice& notice) const {
+    state->listener(context, notice);
+  }
 };
 
-Gateway::Gateway(Simulation& simulation, Network& network, const std::string& name, Listener listener)
+Gateway::Gateway(Simulation& simulation, Network& network, const std::string& name,
+                 Listener listener)
     : state_(std::make_shared<State>()) {
   state_->listener = std::move(listener);
   state_->host_count = network.topology().host_count();

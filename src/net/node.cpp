@@ -4,7 +4,8 @@
 
 namespace tickwise::net {
 
-Sending::Sending(Endpoint& endpoint, HostId destination, Bytes size, Parcel payload, SendOptions options)
+Sending::Sending(Endpoint& endpoint, HostId destination, Bytes size, Parcel payload,
+                 SendOptions options)
     : Waitable(*endpoint.scheduler_),
       endpoint_(&endpoint),
       destination_(destination),
@@ -24,10 +25,15 @@ void Sending::outcome() const {
   }
 }
 
-std::string Sending::describe() const { return fmt::format("a send to host {}", destination_.index); }
+std::string Sending::describe() const {
+  return fmt::format("a send to host {}", destination_.index);
+}
 
 Receiving::Receiving(Endpoint& endpoint, std::optional<Tag> tag)
-    : Waitable(*endpoint.scheduler_), endpoint_(&endpoint), tag_(tag), number_(endpoint.next_number_++) {
+    : Waitable(*endpoint.scheduler_),
+      endpoint_(&endpoint),
+      tag_(tag),
+      number_(endpoint.next_number_++) {
   if (const auto message = endpoint.matcher_.post(endpoint.host(), tag, number_)) {
     delivery_ = std::move(endpoint.unreceived_.extract(*message).mapped());
     trigger();
@@ -60,7 +66,8 @@ Endpoint::Endpoint(Scheduler& scheduler, Address<Label> first)
       network_(scheduler.context().link<Send>()),
       first_(first) {}
 
-std::uint32_t Endpoint::transmit(HostId destination, Bytes size, Parcel payload, SendOptions options) {
+std::uint32_t Endpoint::transmit(HostId destination, Bytes size, Parcel payload,
+                                 SendOptions options) {
   if (!membership_) {
     refuse("a node sends from its processes, not from its constructor");
   }
@@ -75,13 +82,15 @@ std::uint32_t Endpoint::transmit(HostId destination, Bytes size, Parcel payload,
     context.send(peer, label, std::move(payload),
                  context.timebase().round(membership_->shortest_path));
   }
-  context.send(network_, Send{{host_, destination, options.channel, membership_->client}, size, label.id});
+  context.send(network_,
+               Send{{host_, destination, options.channel, membership_->client}, size, label.id});
   return label.id;
 }
 
 void Endpoint::handle(const Label& label, Parcel payload) {
   const Duration sent = scheduler_->context().timebase().duration(label.sent);
-  announced_[{label.source, label.id}] = {label.source, {}, label.tag, std::move(payload), sent, {}};
+  announced_[{label.source, label.id}] = {label.source,       {},   label.tag,
+                                          std::move(payload), sent, {}};
 }
 
 void Endpoint::handle(const Notice& notice) {
@@ -102,7 +111,8 @@ void Endpoint::deliver(const Notice& notice) {
   delivery.arrived = scheduler_->now();
   if (Timeline* const timeline = scheduler_->timeline()) {
     timeline->add_interval(fmt::format("from host {}", notice.source.index),
-                           scheduler_->context().timebase().round(delivery.sent), scheduler_->ticks());
+                           scheduler_->context().timebase().round(delivery.sent),
+                           scheduler_->ticks());
   }
   const Matcher::Number number = next_number_++;
   if (const auto taker = matcher_.arrive(host_, delivery.tag, number)) {

@@ -44,7 +44,9 @@ StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>
   const Ticks end = simulation_.timebase().round(until);
   RunOptions options;
   if (keep_going) {
-    options.keep_going = [&](Ticks /*reached*/) { return keep_going(attachment_.background().finished_count()); };
+    options.keep_going = [&](Ticks /*reached*/) {
+      return keep_going(attachment_.background().finished_count());
+    };
   }
   // Stopping to read the queues costs the packets nothing.
   for (;;) {

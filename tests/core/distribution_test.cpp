@@ -47,7 +47,7 @@ TEST(RandomStream, NeighbouringStreamsStartIndependently) {
 }
 
 TEST(RandomStream, ZigguratLayersHaveEqualAreas) {
-  const auto& [width, height] = detail::kExponentialZiggurat;
+  const auto& [width, height, step] = detail::kExponentialZiggurat;
   for (std::size_t layer = 1; layer < detail::Ziggurat::kLayers; ++layer) {
     EXPECT_NEAR(height[layer], std::exp(-width[layer]), 1e-14);
     EXPECT_NEAR(width[layer] * (height[layer + 1] - height[layer]), width[0] * height[1], 1e-12);

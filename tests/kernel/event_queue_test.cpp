@@ -21,8 +21,7 @@ class Twins {
 
   void push(Ticks delay, std::uint32_t sender) {
     const Ticks time = std::min(saturating_add(now_, delay), Ticks::never() - Ticks{1});
-    queue_.blank().fill(time, EntityId{sender}, 0, serial_);
-    queue_.push(time);
+    queue_.push(time, [&](Event& event) { event.fill(time, EntityId{sender}, 0, serial_); });
     reference_.emplace(time, sender, serial_++);
   }
 

@@ -153,10 +153,10 @@ TEST(Process, ADeadlockListsWhoWaitsForWhat) {
     lab.start(lab.note_after(Duration::infinite(), ""), "sleeper");
     co_await lab.any_of(orders.get(), bell);
   });
-  EXPECT_TRUE(throws<DeadlockError>(
-      [&] { run.simulation.run_to_completion(); },
-      R"(lab waits for a get from "orders" or the bell (in script 1); )"
-      "something that can never happen (in sleeper 2)"));
+  EXPECT_TRUE(
+      throws<DeadlockError>([&] { run.simulation.run_to_completion(); },
+                            R"(lab waits for a get from "orders" or the bell (in script 1); )"
+                            "something that can never happen (in sleeper 2)"));
 }
 
 TEST(Process, DroppingASimulationDestroysSuspendedProcessesBeforeTheEntity) {
@@ -182,7 +182,8 @@ TEST(Process, DroppingASimulationDestroysSuspendedProcessesBeforeTheEntity) {
   const auto visitors = std::make_shared<int>(0);
   {
     Simulation simulation;
-    simulation.add<Shop>("shop", 1, [=](Context<Shop>& context) { return Shop(context, visitors); });
+    simulation.add<Shop>("shop", 1,
+                         [=](Context<Shop>& context) { return Shop(context, visitors); });
     simulation.run(0.5_s);
     EXPECT_EQ(*visitors, 100);
   }

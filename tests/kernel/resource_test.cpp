@@ -76,7 +76,8 @@ TEST(Resource, PreemptsExactlyOneUser) {
                 2, {{"first", 0, 10, 5}, {"second", 1, 10, 5}, {"urgent", 2, 1, 0}}, &figures),
             "second-since-1@2 urgent@3 first@10 ");
   EXPECT_EQ(figures.preemptions, 1);
-  EXPECT_EQ(departures<PreemptiveResource>(1, {{"a", 0, 5, 1}, {"equal", 1, 1, 1}}), "a@5 equal@6 ");
+  EXPECT_EQ(departures<PreemptiveResource>(1, {{"a", 0, 5, 1}, {"equal", 1, 1, 1}}),
+            "a@5 equal@6 ");
 }
 
 TEST(Resource, APreemptionThatComesTooLateIsDropped) {

@@ -121,7 +121,9 @@ TEST(Node, ReportsDeadlocksAndBadDestinations) {
   const auto send_to_two = [](Scripted& node) -> Task<> { co_await node.send({2}, 1_B); };
   Cluster small(star({}), send_to_two);
   EXPECT_TRUE(throws([&] { small.received(0); }, "the destination must be from 0 to 1, got 2"));
-  Cluster split(from_edges(4, {"a", "b", "c", "d"}, std::vector<Cable>{{{0}, {1}, {}}, {{2}, {3}, {}}}), send_to_two);
+  Cluster split(
+      from_edges(4, {"a", "b", "c", "d"}, std::vector<Cable>{{{0}, {1}, {}}, {{2}, {3}, {}}}),
+      send_to_two);
   EXPECT_TRUE(throws([&] { split.received(0); }, "no route from host 0 to host 2"));
 }
 
@@ -138,7 +140,8 @@ TEST(Matcher, AgreesWithSearchingPlainLists) {
   for (Matcher::Number number = 0; number < 5'000; ++number) {
     const bool is_message = stream.below(2) == 0;
     const Tag tag = stream.below(4);
-    const Entry entry{{stream.below(3)}, is_message || tag > 0 ? std::optional(tag) : std::nullopt, number};
+    const Entry entry{
+        {stream.below(3)}, is_message || tag > 0 ? std::optional(tag) : std::nullopt, number};
     std::vector<Entry>& others = is_message ? receives : messages;
     const auto match = std::ranges::find_if(others, [&](const Entry& other) {
       return other.host == entry.host && (!other.tag || !entry.tag || other.tag == entry.tag);

@@ -30,6 +30,7 @@ struct Ziggurat {
   static constexpr std::size_t kLayers = 256;
   std::array<double, kLayers + 1> width;   ///< of each layer, from the base upwards
   std::array<double, kLayers + 1> height;  ///< exp(-width)
+  std::array<double, kLayers> step;        ///< width / 2^53, which saves a multiplication
 };
 extern const Ziggurat kExponentialZiggurat;
 
@@ -47,7 +48,7 @@ class RandomStream {
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }
 
-  result_type operator()() {
+  [[gnu::always_inline]] result_type operator()() {
     auto& [a, b, c, d] = state_;
     const std::uint64_t result = std::rotl(a + d, 23) + a;
     const std::uint64_t shifted = b << 17U;
@@ -61,7 +62,7 @@ class RandomStream {
   }
 
   /// Uniform on [0, 1).
-  double uniform() { return unit_interval((*this)()); }
+  double uniform() { return top_bits((*this)()) * 0x1p-53; }
 
   /// Uniform on 0 to `bound` - 1. The bias is below `bound` / 2^64.
   std::uint32_t below(std::uint32_t bound) {
@@ -69,11 +70,11 @@ class RandomStream {
   }
 
   /// Exponential with mean 1.
-  double exponential() {  // NOLINT(misc-no-recursion): see exponential_edge
+  [[gnu::always_inline]] double exponential() {  // NOLINT(misc-no-recursion): see exponential_edge
     const auto& width = detail::kExponentialZiggurat.width;
     const std::uint64_t bits = (*this)();
     const std::size_t layer = bits % detail::Ziggurat::kLayers;
-    const double x = unit_interval(bits) * width[layer];
+    const double x = top_bits(bits) * detail::kExponentialZiggurat.step[layer];
     if (x < width[layer + 1]) [[likely]] {
       return x;
     }
@@ -84,8 +85,8 @@ class RandomStream {
   double normal();
 
  private:
-  static double unit_interval(std::uint64_t bits) {
-    return static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+  static double top_bits(std::uint64_t bits) {
+    return static_cast<double>(static_cast<std::int64_t>(bits >> 11U));
   }
   double exponential_edge(std::size_t layer, double x);
 

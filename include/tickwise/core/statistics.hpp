@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <tuple>
@@ -67,13 +69,15 @@ class Level {
   explicit Level(Ticks measure_from = {}) : since_(measure_from) {}
 
   /// The level is 0 until first set. `now` never goes back.
-  void set(Ticks now, double value) {
-    if (now > since_) {
-      hold(now - since_);
-      since_ = now;
-    }
-    value_ = value;
+  void set(Ticks now, double value);
+
+  /// `set` for a count, in a few instructions.
+  [[gnu::always_inline]] void set_count(Ticks now, std::size_t count) {
+    hold_until(now);
+    count_ = count;
+    value_ = static_cast<double>(static_cast<std::ptrdiff_t>(count));
   }
+
   [[nodiscard]] double value() const { return value_; }
 
   /// Forgets the past, and keeps the value.
@@ -84,21 +88,20 @@ class Level {
 
  private:
   /// Most levels are small counts. Their time goes to a table, at a fraction of a tally's cost.
-  void hold(Ticks time) {
-    if (value_ >= 0 && value_ < table_end_) [[likely]] {
-      const auto count = static_cast<std::uint32_t>(value_);
-      if (count == value_) [[likely]] {
-        time_at_count_[count] += time.count;
-        return;
-      }
+  [[gnu::always_inline]] void hold_until(Ticks now) {
+    const Ticks end = std::max(now, since_);
+    if (count_ < time_at_count_.size()) [[likely]] {
+      time_at_count_[count_] += (end - since_).count;
+    } else {
+      hold_slowly(end - since_);
     }
-    hold_slowly(time);
+    since_ = end;
   }
   void hold_slowly(Ticks time);
 
   Ticks since_;
   double value_ = 0;
-  double table_end_ = 0;  ///< the size of the table
+  std::size_t count_ = 0;  ///< the value, or beyond the table if that is not a small count
   std::vector<std::int64_t> time_at_count_;
   Tally other_values_;
 };

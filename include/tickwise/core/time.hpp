@@ -51,12 +51,12 @@ class Timebase {
 
   /// Like `round`, for a delay that may be fixed or random. One of up to six significant digits is
   /// taken to be fixed, since a sample has about sixteen.
-  [[nodiscard]] Ticks delay(Duration time) const {
-    const Ticks ticks = round(time);
-    if (ticks.count == 0 && time.seconds > 0) [[unlikely]] {
-      refuse_if_fixed(time);
+  [[nodiscard, gnu::always_inline]] Ticks delay(Duration time) const {
+    const double ticks = (time.seconds * ticks_per_second_) + 0.5;
+    if (ticks >= 1 && ticks < 0x1p63) [[likely]] {
+      return {static_cast<std::int64_t>(ticks)};
     }
-    return ticks;
+    return unusual_delay(time);
   }
 
   [[nodiscard]] Duration duration(Ticks ticks) const {
@@ -69,7 +69,7 @@ class Timebase {
 
  private:
   [[nodiscard]] Ticks round_out_of_range(Duration time) const;
-  void refuse_if_fixed(Duration delay) const;
+  [[nodiscard]] Ticks unusual_delay(Duration time) const;
 
   double ticks_per_second_;
 };

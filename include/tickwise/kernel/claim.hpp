@@ -15,8 +15,26 @@ inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 class BasicResource;
 class Request;
 
+namespace detail {
+
+/// A base of its own, so that these bytes go in the padding of `Waitable`. Every suspended process
+/// may hold a claim.
+class ClaimFlags : public Waitable {
+ public:
+  const Side side;
+
+ protected:
+  ClaimFlags(Scheduler& scheduler, Side its_side) : Waitable(scheduler), side(its_side) {}
+  ~ClaimFlags() = default;
+
+  bool preempts_ = false;
+  bool was_preempted_ = false;
+};
+
+}  // namespace detail
+
 /// A request, a put or a get. It joins its queue when it is made, and leaves when it is destroyed.
-class Claim : public Waitable, public detail::ListNode {
+class Claim : public detail::ClaimFlags, public detail::ListNode {
  public:
   /// Leaves the queue, if it still waits.
   void cancel() {
@@ -27,12 +45,11 @@ class Claim : public Waitable, public detail::ListNode {
 
   [[nodiscard]] std::string describe() const override;
 
-  const Side side;
   const Ticks since;
 
  protected:
   Claim(BasicResource& resource, Side its_side);
-  ~Claim() { cancel(); }
+  [[gnu::always_inline]] ~Claim() { cancel(); }
 
   /// Null once the claim has been withdrawn or the resource destroyed.
   [[nodiscard]] BasicResource* resource() const { return resource_; }
@@ -100,10 +117,10 @@ class BasicResource {
   [[nodiscard]] virtual const char* verb(Side side) const;
 
   /// Completes a new claim that needed no queue.
-  void serve_at_once(Claim& claim) {
-    claim.trigger();
-    queues_.monitor.count_served(claim.side, claim.since, claim.since);
-    if (queue_length(claim.side == Side::get ? Side::put : Side::get) > 0) {
+  [[gnu::always_inline]] void serve_at_once(Claim& claim, Side side) {
+    claim.trigger_unwatched();
+    queues_.monitor.count_served(side, claim.since, claim.since);
+    if (queue_length(side == Side::get ? Side::put : Side::get) > 0) {
       settle();
     }
   }
@@ -129,6 +146,6 @@ class BasicResource {
 };
 
 inline Claim::Claim(BasicResource& resource, Side its_side)
-    : Waitable(*resource.scheduler_), side(its_side), since(resource.now()), resource_(&resource) {}
+    : ClaimFlags(*resource.scheduler_, its_side), since(resource.now()), resource_(&resource) {}
 
 }  // namespace tickwise

@@ -38,13 +38,14 @@ class [[nodiscard]] Condition final : public Waitable {
   Awaiter<Condition> operator co_await() { return {this}; }
 
  private:
+  friend class Waitable;
+
   struct Part : detail::Watcher {
     Condition* whole = nullptr;
     const Waitable* source = nullptr;
     std::optional<Timeout> timeout;
   };
 
-  static void on_part(detail::Watcher& watcher, Waitable& source, bool happened);
   void count(const Part& part);
 
   std::vector<Part> parts_;

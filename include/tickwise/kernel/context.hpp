@@ -143,16 +143,19 @@ class Context : public EntityContext {
   /// The context of a derived entity, whose inbox starts with that of `Entity`.
   template <std::derived_from<Entity> Derived>
   explicit Context(const Context<Derived>& derived) : EntityContext(derived) {
-    static_assert([]<class... Ms>(Messages<Ms...>) {
-      return ((Derived::Inbox::template kIndexOf<Ms> == Entity::Inbox::template kIndexOf<Ms>) && ...);
-    }(typename Entity::Inbox{}), "extend the base's Inbox with Inbox::With");
+    static_assert(
+        []<class... Ms>(Messages<Ms...>) {
+          return ((Derived::Inbox::template kIndexOf<Ms> == Entity::Inbox::template kIndexOf<Ms>) &&
+                  ...);
+        }(typename Entity::Inbox{}),
+        "extend the base's Inbox with Inbox::With");
   }
 
   /// The group that this entity belongs to.
   [[nodiscard]] Group<Entity> group() const { return Group<Entity>(group_layout()); }
 
   template <Message M>
-  void schedule(const M& message, Ticks delay) {
+  [[gnu::always_inline]] void schedule(const M& message, Ticks delay) {
     partition().post(partition().number(), delay, id(), own_port<M>(), message);
   }
 
@@ -160,6 +163,10 @@ class Context : public EntityContext {
   void schedule(const M& message, Duration delay) {
     schedule(message, timebase().delay(delay));
   }
+
+  /// Moves the clock by `delay` if nothing else can happen until then, and returns whether it did.
+  /// Otherwise schedule a message: a model must do the same either way.
+  [[gnu::always_inline]] bool leap(Ticks delay) { return partition().leap(delay); }
 
   /// The message arrives at this tick, before any event that is not urgent.
   template <Message M>

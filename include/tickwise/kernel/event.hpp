@@ -46,6 +46,7 @@ class Waitable {
     triggered_ = true;
     notify(true);
   }
+  void trigger_unwatched() { triggered_ = true; }
   void rearm() { triggered_ = false; }
 
  private:

@@ -34,9 +34,7 @@ class [[nodiscard]] Request final : public Claim {
 
   double priority_;
   Ticks usage_since_;
-  Process process_;
-  bool preempts_;
-  bool was_preempted_ = false;
+  detail::ProcessId process_;
 };
 
 struct ResourceOptions {

@@ -33,7 +33,8 @@ struct ResourceStatistics : QueueStatistics {
 /// Keeps the statistics of one resource, and its graphs in a timeline.
 class ResourceMonitor {
  public:
-  void record_in(Timeline& timeline, const std::string& name);
+  /// The graph of the `main` side is called just "queue".
+  void record_in(Timeline& timeline, const std::string& name, Side main = Side::get);
   /// Forgets the past, and counts nothing before `measure_from`.
   void restart(Ticks measure_from);
 
@@ -41,7 +42,13 @@ class ResourceMonitor {
 
   void set_level(Ticks now, double level) {
     level_.set(now, level);
-    if (level > capacity_ || needs_more_) [[unlikely]] {
+    follow_level(now);
+  }
+
+  /// `set_level` for servers or items.
+  [[gnu::always_inline]] void set_count(Ticks now, std::size_t count) {
+    level_.set_count(now, count);
+    if (level_.value() > capacity_ || needs_more_) [[unlikely]] {
       follow_level(now);
     }
   }

@@ -8,7 +8,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "tickwise/kernel/context.hpp"
 #include "tickwise/kernel/detail/list_node.hpp"
@@ -26,21 +25,28 @@ namespace detail {
 
 /// A process or a condition, in the list of the thing that it waits for.
 struct Watcher : ListNode {
-  /// `happened` is false if the thing is being destroyed without having happened.
-  void (*notify)(Watcher&, Waitable&, bool happened) = nullptr;
+  bool is_process = true;
 };
 
 /// Records are reused, and never freed while the scheduler lives, so events can point to them.
 struct ProcessRecord : Watcher {
+  bool is_due = false;  ///< what it waited for has happened, and it is about to resume
+  bool has_interrupts = false;
+  bool is_awaited = false;
+  std::uint32_t epoch = 0;  ///< a wake-up from an earlier epoch was overtaken by an interrupt
   Task<> task;
   std::coroutine_handle<> suspended;  ///< the innermost of its tasks
   const Waitable* target = nullptr;   ///< null unless it is blocked
-  std::unique_ptr<tickwise::Event> end;         ///< made when someone first waits for it
   const char* name = nullptr;
   std::uint64_t number = 0;  ///< counts the starts; zero once it has ended
-  std::uint32_t epoch = 0;   ///< a wake-up from an earlier epoch was overtaken by an interrupt
-  bool is_due = false;       ///< what it waited for has happened, and it is about to resume
-  bool has_interrupts = false;
+};
+
+struct ProcessId {
+  ProcessRecord* record = nullptr;
+  std::uint64_t number = 0;
+
+  [[nodiscard]] bool is_alive() const { return record != nullptr && record->number == number; }
+  friend bool operator==(const ProcessId&, const ProcessId&) = default;
 };
 
 }  // namespace detail
@@ -58,7 +64,7 @@ struct [[nodiscard]] Delay {
   Scheduler* scheduler;
   Ticks length;
 
-  [[nodiscard]] static bool await_ready() { return false; }
+  [[nodiscard]] bool await_ready() const;
   void await_suspend(std::coroutine_handle<> task) const;
   void await_resume() const;
 };
@@ -68,7 +74,7 @@ class Process {
  public:
   Process() = default;
 
-  [[nodiscard]] bool is_alive() const { return record_ != nullptr && record_->number == number_; }
+  [[nodiscard]] bool is_alive() const { return id_.is_alive(); }
   /// Returns false if the process has ended.
   bool interrupt(std::any cause = {}) const;  // NOLINT(*-nodiscard): most callers do not care
 
@@ -81,16 +87,15 @@ class Process {
  private:
   friend class Scheduler;
   friend class Condition;
+  friend class Request;
 
-  Process(Scheduler& scheduler, detail::ProcessRecord& record)
-      : scheduler_(&scheduler), record_(&record), number_(record.number) {}
+  Process(Scheduler& scheduler, detail::ProcessId id) : scheduler_(&scheduler), id_(id) {}
 
   /// Requires `is_alive()`.
   [[nodiscard]] Waitable& end() const;
 
   Scheduler* scheduler_ = nullptr;
-  detail::ProcessRecord* record_ = nullptr;
-  std::uint64_t number_ = 0;
+  detail::ProcessId id_;
 };
 
 /// A string literal, which a million processes can share at no cost. Each also gets a number.
@@ -131,13 +136,17 @@ class Scheduler {
   Process start(Task<> task, ProcessName name = "process");
 
   Delay timeout(Ticks delay) { return {this, delay}; }
-  Delay timeout(Duration delay) { return {this, context_.timebase().delay(delay)}; }
+  [[gnu::always_inline]] Delay timeout(Duration delay) {
+    return {this, context_.timebase().delay(delay)};
+  }
 
   [[nodiscard]] Ticks ticks() const { return context_.now(); }
   [[nodiscard]] Duration now() const { return context_.timebase().duration(ticks()); }
   /// For links, sending, random streams and the entity's index.
   [[nodiscard]] EntityContext& context() { return context_; }
-  [[nodiscard]] Process active_process();
+  [[nodiscard]] Process active_process() {
+    return active_ == nullptr ? Process{} : Process(*this, {active_, active_->number});
+  }
   [[nodiscard]] Ticks warm_up() const { return warm_up_; }
   /// Null unless the options asked for one.
   [[nodiscard]] Timeline* timeline() const { return timeline_.get(); }
@@ -177,15 +186,12 @@ class Scheduler {
     }
   }
 
-  void sleep(std::coroutine_handle<> task, Ticks delay) {
-    if (active_ == nullptr || active_->has_interrupts || timeline_ || delay == Ticks::never())
-        [[unlikely]] {
-      prepare_to_sleep(task, delay);
-    }
-    detail::ProcessRecord& process = *active_;
-    process.suspended = task;
-    context_.schedule(Resume{&process, process.epoch}, delay);
+  /// False if a sleep needs more than an event.
+  [[nodiscard, gnu::always_inline]] bool is_plain() const {
+    return active_ != nullptr && !active_->has_interrupts && !timeline_;
   }
+  void sleep(std::coroutine_handle<> task, Ticks delay);
+  void sleep_slowly(std::coroutine_handle<> task, Ticks delay);
 
   void throw_if_interrupted() {
     if (interrupting_) [[unlikely]] {
@@ -193,13 +199,13 @@ class Scheduler {
     }
   }
 
-  void prepare_to_sleep(std::coroutine_handle<> task, Ticks delay);
   /// Suspends the active process on `target`, or on nothing if that is null.
   void suspend(std::coroutine_handle<> task, Waitable* target);
-  static void wake(detail::Watcher& watcher, Waitable& target, bool happened);
+  /// `happened` is false if the target is being destroyed without having happened.
+  void wake(detail::ProcessRecord& process, bool happened);
   void finish(detail::ProcessRecord& process);
-  bool interrupt(const Process& process, std::any cause, const void* origin);
-  void retract_interrupt(const Process& process, const void* origin);
+  bool interrupt(detail::ProcessId process, std::any cause, const void* origin);
+  void retract_interrupt(detail::ProcessId process, const void* origin);
   [[noreturn]] void throw_interrupt();
 
   Context<Scheduler> context_;
@@ -211,9 +217,16 @@ class Scheduler {
   std::uint64_t started_ = 0;
   std::unique_ptr<Event> never_;
   std::multimap<std::uint64_t, PendingInterrupt> interrupts_;  ///< by the process's number
-  std::vector<detail::ProcessRecord*> unused_;
+  std::map<std::uint64_t, std::unique_ptr<Event>> ends_;  ///< of the processes that are awaited
+  detail::ListNode unused_;
   std::deque<detail::ProcessRecord> records_;
 };
+
+// GCC takes the body of a coroutine for cold code, and inlines nothing there unless told to.
+
+[[gnu::always_inline]] inline bool Delay::await_ready() const {
+  return scheduler->is_plain() && scheduler->context_.leap(length);
+}
 
 inline void Delay::await_suspend(std::coroutine_handle<> task) const {
   scheduler->sleep(task, length);

@@ -97,6 +97,8 @@ class Store : public BasicResource {
       return std::move(*item_);
     }
 
+    [[gnu::always_inline]] ~Get() = default;
+
     Awaiter<Get> operator co_await() { return {this}; }
 
    private:
@@ -127,7 +129,7 @@ class Store : public BasicResource {
   template <class Kind>
   void submit(Kind& claim) {
     if (attempt(claim)) [[likely]] {
-      serve_at_once(claim);
+      serve_at_once(claim, std::same_as<Kind, Put> ? Side::put : Side::get);
     } else {
       enqueue(claim);
     }
@@ -154,7 +156,7 @@ class Store : public BasicResource {
 
   bool changed_if(bool changed) {
     if (changed) {
-      monitor().set_level(now(), static_cast<double>(size()));
+      monitor().set_count(now(), size());
     }
     return changed;
   }

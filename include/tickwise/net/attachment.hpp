@@ -78,8 +78,8 @@ class Attachment {
   FlowTraffic background_;
 };
 
-inline Attachment attach(Simulation& simulation, const Topology& topology, const NetworkModel& model,
-                         AttachOptions options = {}) {
+inline Attachment attach(Simulation& simulation, const Topology& topology,
+                         const NetworkModel& model, AttachOptions options = {}) {
   return {simulation, topology, model, std::move(options)};
 }
 

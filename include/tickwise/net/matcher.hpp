@@ -13,7 +13,8 @@ namespace tickwise::net {
 using Tag = std::int64_t;
 
 /// Pairs the messages that arrive at hosts with the receives posted there, each with the oldest
-/// that fits. The caller numbers both, in the order that they come. A receive with no tag takes any.
+/// that fits. The caller numbers both, in the order that they come. A receive with no tag takes
+/// any.
 class Matcher {
  public:
   using Number = std::uint64_t;

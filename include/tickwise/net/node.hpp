@@ -122,7 +122,8 @@ class Endpoint {
 template <Message... Ms>
 class Node : public Environment<Ms...> {
  public:
-  using Inbox = typename Environment<Ms...>::Inbox::template With<Membership, Endpoint::Label, Notice>;
+  using Inbox =
+      typename Environment<Ms...>::Inbox::template With<Membership, Endpoint::Label, Notice>;
 
   template <class Entity>
   explicit Node(Context<Entity>& context, const EnvironmentOptions& options = {})

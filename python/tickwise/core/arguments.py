@@ -59,6 +59,8 @@ def byte_count(value: object, what: str) -> int:
 
 def whole(value: object, what: str, *, bits: int = 31) -> int:
     """A whole number from 0 to below 2**bits."""
+    if type(value) is int and 0 <= value < 1 << bits:
+        return value
     try:
         exact = int(value) if isinstance(value, numbers.Integral) else number(value, what)
     except InputError:

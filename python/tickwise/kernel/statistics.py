@@ -68,7 +68,9 @@ class QueueStatistics(Mapping[str, float]):
         return f"<table>{''.join(rows)}</table>"
 
     def _rows(self) -> list[tuple[str, str]]:
-        return [(name, f"{it:{',' if isinstance(it, int) else '.6g'}}") for name, it in self.items()]
+        return [
+            (name, f"{it:{',' if isinstance(it, int) else '.6g'}}") for name, it in self.items()
+        ]
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the cumulative distribution of the waits."""

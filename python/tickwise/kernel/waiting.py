@@ -9,7 +9,7 @@ _MAX_LISTED = 20
 
 
 class Waiting(list[Process]):
-    """The processes that are blocked, in the order of their start. It prints what each waits for."""
+    """The processes that are blocked, oldest first. It prints what each waits for."""
 
     def __init__(self, alive: Iterable[Process]) -> None:
         blocked = (

@@ -44,7 +44,7 @@ class Message:
 
 
 class Sending(Event):
-    """Happens when the sender's buffer is free. `delivered` happens on arrival, with the message."""
+    """Happens when the sender's buffer is free. `delivered` gives the message on arrival."""
 
     _code: int
     message: Message
@@ -82,11 +82,11 @@ class Receiving(Event):
 
 def _code_of(tag: object) -> int | None:
     """Numbers stand for themselves, and text takes the negative codes."""
-    if tag is None or (type(tag) is int and 0 <= tag < 2**63):
-        return tag
+    if tag is None:
+        return None
     if isinstance(tag, str):
         return hash(tag) | -(2**63)
-    if isinstance(tag, Integral):
+    if isinstance(tag, int | Integral):
         return whole(tag, "tag", bits=63)
     raise InputError(f"tag must be text or a whole number, got {reprlib.repr(tag)}")
 
@@ -140,11 +140,12 @@ class Network:
         """
         source, destination = self._host(source, "source"), self._host(destination, "destination")
         size = size if type(size) is int and 0 <= size < 2**53 else byte_count(size, "size")
+        channel = whole(channel, "channel")
         if (code := _code_of(tag)) is None:
             raise InputError("a message needs a tag; leave it out to get 0")
         now = self._sim.now
         row = len(self._log["start"])
-        self._native.send(source, destination, channel and whole(channel, "channel"), size, row)
+        self._native.send(source, destination, channel, size, row)
         values = source, destination, size, now, math.nan
         for column, value in zip(self._log.values(), values, strict=True):
             column.append(value)
@@ -181,10 +182,8 @@ class Network:
         return dataclasses.replace(result, messages=messages, counters=result.counters | counters)
 
     def _host(self, host: int, what: str) -> int:
-        if type(host) is not int or not 0 <= host < self._host_count:
-            host = whole(host, what)
-            if host >= self._host_count:
-                raise InputError(f"{what} must be from 0 to {self._host_count - 1}, got {host}")
+        if (host := whole(host, what)) >= self._host_count:
+            raise InputError(f"{what} must be from 0 to {self._host_count - 1}, got {host}")
         return host
 
     def _hear(self, kind: int, row: int) -> None:

@@ -43,7 +43,7 @@ class BaseResource(ResourceCore):
     name: str | None = None
     put: Any = BoundClass(Put)
     get: Any = BoundClass(Get)
-    __class_getitem__: Any = classmethod(GenericAlias)  # type: ignore[arg-type]
+    __class_getitem__: Any = classmethod(GenericAlias)
 
     def __init__(
         self,

@@ -9,8 +9,14 @@ from tickwise.kernel.values import Preempted, SortedQueue
 from tickwise.resources.base import BaseResource, positive
 
 __all__ = [
-    "Preempted", "PreemptiveResource", "PriorityRequest", "PriorityResource", "Release", "Request",
-    "Resource", "SortedQueue",
+    "Preempted",
+    "PreemptiveResource",
+    "PriorityRequest",
+    "PriorityResource",
+    "Release",
+    "Request",
+    "Resource",
+    "SortedQueue",
 ]
 
 

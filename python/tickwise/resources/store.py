@@ -9,7 +9,13 @@ from tickwise.kernel.simulation import Simulation
 from tickwise.resources.base import BaseResource, positive
 
 __all__ = [
-    "FilterStore", "FilterStoreGet", "PriorityItem", "PriorityStore", "Store", "StoreGet", "StorePut",
+    "FilterStore",
+    "FilterStoreGet",
+    "PriorityItem",
+    "PriorityStore",
+    "Store",
+    "StoreGet",
+    "StorePut",
 ]
 
 

@@ -28,21 +28,28 @@ class EventQueue {
   EventQueue& operator=(const EventQueue&) = delete;
   ~EventQueue() = default;
 
-  /// Pushing takes two steps, so that an event is written once: fill in `blank()`, then `push()`.
-  Event& blank() { return *blank_; }
-
-  /// `time` is the event's, from zero to below `never`.
-  void push(Ticks time) {
-    if (tick_of(time) < horizon_) [[unlikely]] {
-      push_late();
-    } else if (++blank_ == staged_.end()) [[unlikely]] {
+  /// `fill` writes the event in its place, so that it is written once. `time` is the event's, from
+  /// zero to below `never`.
+  template <class Fill>
+  [[gnu::always_inline]] void push(Ticks time, Fill fill) {
+    const bool is_late = tick_of(time) < horizon_;
+    Event& event = is_late ? due_.append(pool_) : *blank_++;
+    fill(event);
+    if (is_late) {
+      insert_late(event);
+    } else if (blank_ == staged_.end()) [[unlikely]] {
       flush();
     }
   }
 
   void push(const Event& event) {
-    blank() = event;
-    push(event.time);
+    push(event.time, [&](Event& place) { place = event; });
+  }
+
+  /// Whether every event is after `time`. It may say no rather than look beyond the run.
+  [[nodiscard]] bool starts_after(Ticks time) const {
+    return next_ != fast_end_ ? next_->event->time > time
+                              : tick_of(time) < horizon_ && overflow_.empty();
   }
 
   /// Removes the first event if it is before `end`. The pointer lasts until the queue is next used.
@@ -81,7 +88,7 @@ class EventQueue {
   void flush();
   void store(std::span<const Event> events);
   Event& append_slowly(std::uint64_t tick);
-  void push_late();
+  void insert_late(const Event& event);
   void insert_late_slowly(const Event& event);
   const Event* first_before(Ticks end);
   const Event* pop_slowly(Ticks end);

@@ -76,21 +76,34 @@ class alignas(lockfree::kCacheSeparation) Partition {
   [[nodiscard]] Ticks now() const { return now_; }
 
   template <Message M>
-  void post(std::uint32_t partition, Ticks delay, EntityId sender, Port port, const M& message) {
-    // A delay that is zero, negative or too long wraps to a time that is not in the future.
-    const Ticks time{static_cast<std::int64_t>(static_cast<std::uint64_t>(now_.count) +
-                                               static_cast<std::uint64_t>(delay.count))};
-    queue_.blank().fill(time, sender, port, message);
+  [[gnu::always_inline]] void post(std::uint32_t partition, Ticks delay, EntityId sender, Port port,
+                                   const M& message) {
+    const Ticks time = after(delay);
     if (time <= now_ || time == Ticks::never()) [[unlikely]] {
-      post_unusual(delay);
+      if (Event* const event = post_unusual(delay)) {
+        event->fill(now_, sender, port, message);
+      }
     } else if (partition == number_) [[likely]] {
-      queue_.push(time);
+      queue_.push(time, [&](Event& event) { event.fill(time, sender, port, message); });
     } else {
       Event& event = outboxes_[partition].events.emplace_back();
       event.fill(time, sender, port, message);
       prefetch_for_writing(reinterpret_cast<const std::byte*>(&event) + 256);
       earliest_sent_ = std::min(earliest_sent_, time);
     }
+  }
+
+  /// If an event sent now with that delay would be the next to run, moves the clock to its time and
+  /// counts it, so that the caller can act on it without the queue.
+  [[gnu::always_inline]] bool leap(Ticks delay) {
+    const Ticks time = after(delay);
+    if (time <= now_ || time >= leap_end_ || time >= stop_time_ || has_immediate_ ||
+        leaps_left_ == 0 || !queue_.starts_after(time)) {
+      return false;
+    }
+    --leaps_left_;
+    now_ = time;
+    return true;
   }
 
   template <Message M>
@@ -115,7 +128,8 @@ class alignas(lockfree::kCacheSeparation) Partition {
     return *stores_[group.number];
   }
 
-  /// Runs at most `budget` events that come before `end`, and returns how many.
+  /// Runs at most `budget` events that come before `end`, and returns how many. Entities may leap
+  /// over fewer than that many again.
   std::uint64_t run(Ticks end, std::uint64_t budget);
   /// The time of the next event here, not counting those that `outboxes` hold.
   Ticks next_time();
@@ -143,8 +157,12 @@ class alignas(lockfree::kCacheSeparation) Partition {
   [[nodiscard]] std::uint64_t event_count() const { return event_count_; }
 
  private:
-  /// Posts the event in `queue_.blank()`, whose delay is zero, infinite or an error.
-  void post_unusual(Ticks delay);
+  /// A delay that is zero, negative or too long wraps to a time that is not in the future.
+  [[nodiscard]] Ticks after(Ticks delay) const {
+    return {static_cast<std::int64_t>(tick_of(now_) + tick_of(delay))};
+  }
+  /// The place for an event whose delay is zero, or null if that is infinite. Others are errors.
+  Event* post_unusual(Ticks delay);
   /// False for an infinite delay. A negative one, or one that overflows, is an error.
   [[nodiscard]] bool ever_fires(Ticks delay) const;
 
@@ -158,6 +176,8 @@ class alignas(lockfree::kCacheSeparation) Partition {
 
   Ticks now_;
   Ticks stop_time_ = Ticks::never();
+  Ticks leap_end_;
+  std::uint64_t leaps_left_ = 0;
   bool has_immediate_ = false;  ///< true whenever either FIFO has an event
   bool paused_ = false;
   bool prefetches_ = false;
