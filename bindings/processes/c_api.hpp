@@ -6,7 +6,6 @@
 #include <pybind11/pybind11.h>
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -151,7 +150,10 @@ PyMethodDef method(const char* name, const char* doc = nullptr) {
                         Call{nullptr, {values, static_cast<std::size_t>(count)}, keywords});
           });
         };
-    return {name, std::bit_cast<PyCFunction>(enter), METH_FASTCALL | METH_KEYWORDS, doc};
+    // The flags tell Python its real type. The step in between tells the compiler that this is
+    // meant.
+    return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(enter)),
+            METH_FASTCALL | METH_KEYWORDS, doc};
   }
 }
 

@@ -65,8 +65,8 @@ bool is_met(const PyCondition& condition) {
 
 /// Adds the processed events of a condition, and of those within it, to `happened`, from left to
 /// right. With `detach`, they all stop watching.
-void gather(PyCondition& condition, py::handle happened,
-            bool detach) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): conditions nest
+void gather(PyCondition& condition, py::handle happened, bool detach) {
   if (Py_EnterRecursiveCall(" in a chain of conditions; use all_of or any_of") != 0) {
     throw py::error_already_set();
   }

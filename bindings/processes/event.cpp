@@ -8,13 +8,14 @@
 namespace tickwise::bindings {
 namespace {
 
-bool is_kind(py::handle callback, PyTypeObject* type, EventKind kind) {
-  return has_type(callback, type) && as<PyEvent>(callback).kind == kind;
+/// What a callback is: a process or a condition that waits, or else plain.
+EventKind kind_of(py::handle callback) {
+  const PyEvent* const waiter = event_in(callback);
+  return waiter == nullptr ? EventKind::plain : waiter->kind;
 }
 
 bool is_stale(py::handle callback) {
-  return is_kind(callback, types.condition, EventKind::condition) &&
-         as<PyCondition>(callback).is_detached;
+  return kind_of(callback) == EventKind::condition && as<PyCondition>(callback).is_detached;
 }
 
 void purge_stale_callbacks(PyEvent& event) {
@@ -42,11 +43,10 @@ py::object callback_list(PyEvent& event) {
 }
 
 void notify(Runtime& runtime, py::handle callback, PyEvent& event) {
-  if (Py_IS_TYPE(callback.ptr(), types.condition)) {
-    check_condition(as<PyCondition>(callback), event);
-  } else if (is_kind(callback, types.process, EventKind::process)) {
+  const EventKind kind = kind_of(callback);
+  if (kind == EventKind::process) {
     resume(runtime, as<PyProcess>(callback), event);
-  } else if (is_kind(callback, types.condition, EventKind::condition)) {
+  } else if (kind == EventKind::condition) {
     check_condition(as<PyCondition>(callback), event);
   } else {
     own(PyObject_CallOneArg(callback.ptr(), handle_of(event).ptr()));

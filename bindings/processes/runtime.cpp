@@ -32,7 +32,7 @@ Runtime::Runtime(const RuntimeOptions& options)
       timeline_(options.timeline ? std::make_unique<Timeline>("processes") : nullptr),
       simulation_({.seed = options.seed, .tick = options.tick}) {
   const auto build = [this](Context<Entity>& context) {
-    context_ = context;
+    context_ = std::make_unique<Context<Entity>>(context);
     return Entity{this};
   };
   simulation_.add<Entity>("processes", 1, build, {.calls_host = true});
@@ -75,7 +75,7 @@ double Runtime::seconds_of(py::handle delay) const {
 
 /// A process that keeps asking for one delay that rounds to zero would never move the clock. The
 /// second time it gets a tick, which ends a wait for `deadline - now`. The third shows a constant.
-Ticks Runtime::round(double delay) {
+Ticks Runtime::round(double delay) const {
   const Ticks ticks = timebase()->delay({delay});
   if (active == nullptr) {
     return ticks;

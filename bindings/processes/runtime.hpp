@@ -154,7 +154,7 @@ class Runtime {
   };
 
   [[nodiscard]] double reading(Ticks ticks) const;
-  Ticks round(double delay);
+  [[nodiscard]] Ticks round(double delay) const;
   void post(Entry entry, Ticks delay);
   void rank(Entry entry);
   void fire(Fire message) noexcept;
@@ -166,8 +166,8 @@ class Runtime {
   auto drive(Work work);
   [[noreturn]] static void refuse_access();
 
-  std::optional<Context<Entity>> context_;
-  std::vector<Entry> slots_;  ///< what the kernel's messages stand for
+  std::unique_ptr<Context<Entity>> context_;  ///< once the simulation has started
+  std::vector<Entry> slots_;                  ///< what the kernel's messages stand for
   std::vector<std::uint32_t> free_slots_;
   std::uint64_t serial_ = 0;
   /// A priority that no lane expresses moves all events to this heap for good. Each message then

@@ -101,7 +101,7 @@ class Sequence {
     std::move_backward(cells + blanks_, cells + index, cells + index + 1);
     cells[blanks_++] = Py_NewRef(Py_None);
     constexpr Py_ssize_t kFewBlanks = 32;
-    if (blanks_ > kFewBlanks && blanks_ > static_cast<Py_ssize_t>(size())) {
+    if (blanks_ > kFewBlanks && std::cmp_greater(blanks_, size())) {
       lend();
     }
     return entry;

@@ -83,8 +83,8 @@ class PingPong : public sc_core::sc_module {
  private:
   void ping() {
     for (int round = 1; round <= 3; ++round) {
-      const sc_time start = sc_core::sc_time_stamp();
-      network_.send(0, 1, 960);  // and 40 bytes of header
+      const sc_time start = sc_core::sc_time_stamp();  // NOLINT(performance-*): the clock moves
+      network_.send(0, 1, 960);                        // and 40 bytes of header
       network_.receive(0);
       std::cout << "round trip " << round << ": " << sc_core::sc_time_stamp() - start << '\n';
       wait(10, sc_core::SC_US);

@@ -123,8 +123,9 @@ class Timeline::Writer {
     const auto state = states_.extract(process);
     if (state && state.mapped()->time < end) {
       const Entry& start = *state.mapped();
-      event(R"("ph":"X","tid":{},"ts":{},"dur":{},"name":{})", process, microseconds(start.time),
-            length(end - start.time), text(start.name));
+      // Not a start and a length: rounding could make those overlap the next, which viewers drop.
+      event(R"("ph":"B","tid":{},"ts":{},"name":{})", process, microseconds(start.time), text(start.name));
+      event(R"("ph":"E","tid":{},"ts":{},"name":{})", process, microseconds(end), text(start.name));
     }
   }
 
@@ -140,11 +141,8 @@ class Timeline::Writer {
   [[nodiscard]] const std::string& text(Name name) const {
     return names_[static_cast<std::size_t>(name)];
   }
-  [[nodiscard]] double length(Ticks time) const {
-    return static_cast<double>(time.count) / (timebase_.ticks_per_second() / 1e6);
-  }
   [[nodiscard]] double microseconds(Ticks time) const {
-    return (origin_.seconds * 1e6) + length(time);
+    return (origin_.seconds * 1e6) + (static_cast<double>(time.count) / (timebase_.ticks_per_second() / 1e6));
   }
 
   std::ostream& out_;

@@ -71,6 +71,7 @@ std::uint32_t Endpoint::transmit(HostId destination, Bytes size, Parcel payload,
   if (!membership_) {
     refuse("a node sends from its processes, not from its constructor");
   }
+  const Membership membership = *membership_;
   require_host(destination, first_.destination.group->size, "the destination");
   EntityContext& context = scheduler_->context();
   const Label label{host_, next_id_++, options.tag, context.now()};
@@ -80,10 +81,10 @@ std::uint32_t Endpoint::transmit(HostId destination, Bytes size, Parcel payload,
     Address<Label> peer = first_;
     peer.destination.index = destination.index;
     context.send(peer, label, std::move(payload),
-                 context.timebase().round(membership_->shortest_path));
+                 context.timebase().round(membership.shortest_path));
   }
   context.send(network_,
-               Send{{host_, destination, options.channel, membership_->client}, size, label.id});
+               Send{{host_, destination, options.channel, membership.client}, size, label.id});
   return label.id;
 }
 

@@ -254,7 +254,7 @@ TEST(Process, WritesATimeline) {
   std::ostringstream out;
   write_timeline(out, run.simulation, run.labs);
   for (const char* part : {R"("tid":1,"name":"thread_name","args":{"name":"script 1"})",
-                           R"("ph":"X","tid":1,"ts":0,"dur":3,"name":"a timeout")",
+                           R"("ph":"B","tid":1,"ts":0,"name":"a timeout")", R"("ph":"E","tid":1,"ts":3,)",
                            R"("ts":3,"name":"a \u0022desk\u0022: level","args":{"value":0})"}) {
     EXPECT_NE(out.str().find(part), std::string::npos) << part << " is not in " << out.str();
   }

@@ -209,11 +209,12 @@ def test_the_timeline_shows_waits_and_levels(tmp_path):
     sim.write_timeline(tmp_path / "trace.json")
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     rows = {it["tid"]: it["args"]["name"] for it in events if it["name"] == "thread_name"}
-    spans = [(rows[it["tid"]], it["name"], it["ts"], it["dur"]) for it in events if it["ph"] == "X"]
+    begins, ends = ([it for it in events if it["ph"] == phase] for phase in "BE")
+    spans = [(rows[a["tid"]], a["name"], a["ts"], b["ts"]) for a, b in zip(begins, ends, strict=True)]
     assert spans == [
-        ("visit 1", "a timeout", 1e6, 2000),
-        ("visit 2", 'a turn at "d"é\\sk\n"', 1e6, 2000),
-        ("visit 2", "a timeout", 1_002_000, 1000),
+        ("visit 1", "a timeout", 1e6, 1_002_000),
+        ("visit 2", 'a turn at "d"é\\sk\n"', 1e6, 1_002_000),
+        ("visit 2", "a timeout", 1_002_000, 1_003_000),
     ]
     queue = [(it["ts"], it["args"]["value"]) for it in events if it["name"].endswith(": queue")]
     assert queue == [(1e6, 1), (1_002_000, 0)]

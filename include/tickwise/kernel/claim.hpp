@@ -34,6 +34,7 @@ class ClaimFlags : public Waitable {
 }  // namespace detail
 
 /// A request, a put or a get. It joins its queue when it is made, and leaves when it is destroyed.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the second base is only its link in a queue
 class Claim : public detail::ClaimFlags, public detail::ListNode {
  public:
   /// Leaves the queue, if it still waits.
@@ -110,12 +111,6 @@ class BasicResource {
   BasicResource(Scheduler& scheduler, std::string name, double capacity);
   ~BasicResource();
 
-  /// Does what the claim asks, if it can be done now.
-  virtual detail::Verdict offer(Claim& claim) = 0;
-  /// Called for each claim that `offer` has served, once it has left its queue.
-  virtual void on_served(Claim& /*claim*/) {}
-  [[nodiscard]] virtual const char* verb(Side side) const;
-
   /// Completes a new claim that needed no queue.
   [[gnu::always_inline]] void serve_at_once(Claim& claim, Side side) {
     claim.trigger_unwatched();
@@ -138,6 +133,12 @@ class BasicResource {
 
  private:
   friend class Claim;
+
+  /// Does what the claim asks, if it can be done now.
+  virtual detail::Verdict offer(Claim& claim) = 0;
+  /// Called for each claim that `offer` has served, once it has left its queue.
+  virtual void on_served(Claim& /*claim*/) {}
+  [[nodiscard]] virtual const char* verb(Side side) const;
 
   Scheduler* scheduler_;
   double capacity_ = 0;

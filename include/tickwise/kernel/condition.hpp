@@ -35,8 +35,6 @@ class [[nodiscard]] Condition final : public Waitable {
   [[nodiscard]] std::size_t outcome() const { return decider_; }
   [[nodiscard]] std::string describe() const override;
 
-  Awaiter<Condition> operator co_await() { return {this}; }
-
  private:
   friend class Waitable;
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <coroutine>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "tickwise/kernel/scheduler.hpp"
@@ -12,7 +14,7 @@ namespace tickwise {
 /// wait for what has happened already does not suspend. It stays where it was made.
 class Waitable {
  public:
-  /// Awaiting gives what `Source::outcome` returns.
+  /// Awaiting gives what `Source::outcome` returns, if it has one.
   template <class Source>
   struct Awaiter {
     Source* source;
@@ -23,7 +25,9 @@ class Waitable {
     }
     auto await_resume() const {  // NOLINT(*-nodiscard): a process may ignore the outcome
       source->scheduler().throw_if_interrupted();
-      return source->outcome();
+      if constexpr (requires { source->outcome(); }) {
+        return source->outcome();
+      }
     }
   };
 
@@ -34,8 +38,6 @@ class Waitable {
   /// Completes "waits for ...", in deadlock errors and timelines.
   [[nodiscard]] virtual std::string describe() const = 0;
   [[nodiscard]] Scheduler& scheduler() const { return *scheduler_; }
-
-  Awaiter<Waitable> operator co_await() { return {this}; }
 
  protected:
   explicit Waitable(Scheduler& scheduler) : scheduler_(&scheduler) {}
@@ -53,8 +55,6 @@ class Waitable {
   friend class Condition;
   friend class Scheduler;
 
-  static void outcome() {}
-
   void notify(bool happened) {
     if (watchers_.is_linked()) {
       notify_watchers(happened);
@@ -66,6 +66,12 @@ class Waitable {
   Scheduler* scheduler_;
   bool triggered_ = false;
 };
+
+template <class Source, class Plain = std::remove_reference_t<Source>>
+  requires std::derived_from<Plain, Waitable>
+Waitable::Awaiter<Plain> operator co_await(Source&& source) {
+  return {&source};
+}
 
 /// A signal that one process gives and others wait for.
 class Event final : public Waitable {

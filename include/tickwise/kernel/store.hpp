@@ -99,8 +99,6 @@ class Store : public BasicResource {
 
     [[gnu::always_inline]] ~Get() = default;
 
-    Awaiter<Get> operator co_await() { return {this}; }
-
    private:
     friend Store;
 

@@ -15,13 +15,11 @@ struct TaskResult {
   std::optional<Result> result;
 
   void return_value(Result value) { result.emplace(std::move(value)); }
-  Result take() { return std::move(result).value(); }
 };
 
 template <>
 struct TaskResult<void> {
-  static void return_void() {}
-  static void take() {}
+  void return_void() {}
 };
 
 }  // namespace detail
@@ -36,8 +34,8 @@ class [[nodiscard]] Task {
     struct ReturnToCaller : std::suspend_always {
       [[nodiscard]] std::coroutine_handle<> await_suspend(
           std::coroutine_handle<promise_type> task) const noexcept {
-        const std::coroutine_handle<> caller = task.promise().caller;
-        return caller ? caller : std::noop_coroutine();
+        const std::coroutine_handle<> next = task.promise().caller;
+        return next ? next : std::noop_coroutine();
       }
     };
 
@@ -77,7 +75,9 @@ class [[nodiscard]] Task {
         if (task.promise().failure) {
           std::rethrow_exception(task.promise().failure);
         }
-        return task.promise().take();
+        if constexpr (!std::is_void_v<Result>) {
+          return std::move(*task.promise().result);  // NOLINT(*-optional-access): it did not fail
+        }
       }
     };
     return Call{handle_};

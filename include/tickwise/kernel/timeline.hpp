@@ -15,7 +15,7 @@ namespace tickwise {
 /// A record of what one entity's processes and resources did, to be viewed in Perfetto.
 class Timeline {
  public:
-  /// Recording stops at this many entries, which take 240 MB, and about 1 GB as a file.
+  /// Recording stops at this many entries, which take 240 MB, and over 1 GB as a file.
   static constexpr std::size_t kMaxEntries = 10'000'000;
 
   enum class Name : std::uint32_t {};

@@ -49,9 +49,9 @@ class Attachment {
   template <class Entity>
   Group<Entity> add(std::string name, std::type_identity_t<Factory<Entity>> factory) {
     const Membership membership{network_->next_client(), shortest_latency()};
-    const auto join_and_build = [=](Context<Entity>& context) {
+    const auto join_and_build = [membership, build = std::move(factory)](Context<Entity>& context) {
       context.schedule_urgent(membership);
-      return factory(context);
+      return build(context);
     };
     const Group<Entity> nodes =
         simulation_->add<Entity>(std::move(name), network_->topology().host_count(), join_and_build,

@@ -39,7 +39,6 @@ class Sending final : public Waitable {
   /// Throws if there was no route.
   void outcome() const;
   [[nodiscard]] std::string describe() const override;
-  Awaiter<Sending> operator co_await() { return {this}; }
 
  private:
   friend class Endpoint;
@@ -60,7 +59,6 @@ class [[nodiscard]] Receiving final : public Waitable {
   /// Moves the message out. It is an error unless `triggered()`.
   Delivery outcome();
   [[nodiscard]] std::string describe() const override;
-  Awaiter<Receiving> operator co_await() { return {this}; }
 
  private:
   friend class Endpoint;
@@ -122,8 +120,7 @@ class Endpoint {
 template <Message... Ms>
 class Node : public Environment<Ms...> {
  public:
-  using Inbox =
-      typename Environment<Ms...>::Inbox::template With<Membership, Endpoint::Label, Notice>;
+  using Inbox = Scheduler::Inbox::With<Ms..., Membership, Endpoint::Label, Notice>;
 
   template <class Entity>
   explicit Node(Context<Entity>& context, const EnvironmentOptions& options = {})

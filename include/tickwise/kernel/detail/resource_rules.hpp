@@ -77,7 +77,7 @@ auto evict(Users& users, double capacity, const Claim& newcomer, Outranks outran
   Pointer lowest{};
   for (auto cursor = users.first(); Pointer user = users.at(cursor); cursor = users.after(cursor)) {
     if (!lowest || outranks(*lowest, *user)) {
-      lowest = std::move(user);
+      lowest = user;
     }
   }
   return lowest && outranks(newcomer, *lowest) && users.remove(*lowest) ? lowest : Pointer{};
