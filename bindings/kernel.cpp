@@ -91,10 +91,12 @@ void bind_runtime(py::module_& module) {
                  RuntimeOptions{origin, seed, optional_duration(tick), timeline});
            }),
            "origin"_a, "seed"_a, "tick"_a, "timeline"_a)
-      .def("advance", &Runtime::advance, "until"_a)
+      .def("aim_at", &Runtime::aim_at, "until"_a)
+      .def("advance", &Runtime::advance)
       .def("pause", &Runtime::pause)
       .def("processes", &Runtime::processes)
-      .def("scheduled", &Runtime::scheduled)
+      .def("scheduled_count", &Runtime::scheduled_count)
+      .def("scheduled", &Runtime::scheduled, "position"_a)
       .def("reset_statistics", &Runtime::reset_statistics)
       .def_property_readonly("started",
                              [](const Runtime& self) { return self.timebase() != nullptr; })

@@ -20,7 +20,11 @@ void join(PyClaim& claim, py::handle object, Side side) {
 
 template <Side Which>
 void initialize_claim(PyClaim& claim, const Call& call) {
-  join(claim, call.bind("this call", 1, {"resource"})[0], Which);
+  join(claim, call.bind(Which == Side::put ? "put" : "get", 1, {"resource"})[0], Which);
+}
+
+void initialize_request(PyClaim& request, const Call& call) {
+  join(request, call.bind("Resource.request", 1, {"resource"})[0], Side::put);
 }
 
 void initialize_priority_request(PyPriorityRequest& request, const Call& call) {
@@ -115,7 +119,7 @@ void follow_claim(PyEvent& claim) {
 }
 
 std::vector<PyMethodDef> claim_methods() {
-  return {method<&make_for<&Types::request, &initialize_claim<Side::put>>>(
+  return {method<&make_for<&Types::request, &initialize_request>>(
               "_core_request", "Ask for a server. In a with block, it is released at the end."),
           method<&make_for<&Types::priority_request, &initialize_priority_request>>(
               "_core_priority_request",
@@ -153,12 +157,11 @@ void add_claim_types(py::module_& module) {
       module,
       {"tickwise.resources.base.Get", "Waits to get something from a resource.", types.claim});
 
-  types.request =
-      add_type<&initialize_claim<Side::put>>(module, {"tickwise.resources.resource.Request",
-                                                      "Waits for a server.",
-                                                      put,
-                                                      {method<&leave_request>("__exit__")},
-                                                      detail("usage_since")});
+  types.request = add_type<&initialize_request>(module, {"tickwise.resources.resource.Request",
+                                                         "Waits for a server.",
+                                                         put,
+                                                         {method<&leave_request>("__exit__")},
+                                                         detail("usage_since")});
   types.priority_request = add_type<&initialize_priority_request>(
       module, {"tickwise.resources.resource.PriorityRequest",
                "Waits for a server, in order of key.",

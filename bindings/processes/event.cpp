@@ -53,21 +53,26 @@ void notify(Runtime& runtime, py::handle callback, PyEvent& event) {
   }
 }
 
+/// An error or a pause leaves the rest of the callbacks for later.
 void notify_each(Runtime& runtime, py::handle list, PyEvent& event) {
   Py_ssize_t next = 0;
-  try {
-    while (next < PyList_GET_SIZE(list.ptr())) {
-      notify(runtime, borrow(PyList_GET_ITEM(list.ptr(), next++)), event);
-    }
-  } catch (...) {
+  const auto keep_the_rest = [&] {
     if (next < PyList_GET_SIZE(list.ptr())) {
       event.callbacks = own(PyList_GetSlice(list.ptr(), next, PY_SSIZE_T_MAX));
       event.has_list = true;
       event.processed = false;
       runtime.finish_later(event);
     }
+  };
+  try {
+    while (next < PyList_GET_SIZE(list.ptr()) && !runtime.is_paused()) {
+      notify(runtime, borrow(PyList_GET_ITEM(list.ptr(), next++)), event);
+    }
+  } catch (...) {
+    keep_the_rest();
     throw;
   }
+  keep_the_rest();
 }
 
 // What Python sees.
@@ -200,6 +205,7 @@ void add_callback(PyEvent& event, py::handle callback) {
 }
 
 void remove_callback(PyEvent& event, py::handle callback) {
+  event.was_left = true;
   if (event.callbacks.is(callback)) {
     event.callbacks = {};
   } else if (event.has_list && event.callbacks) {
@@ -218,6 +224,10 @@ void drop_condition(PyEvent& event, py::handle condition) {
   } else if (++event.stale_callbacks > PyList_GET_SIZE(event.callbacks.ptr()) / 2) {
     purge_stale_callbacks(event);
   }
+}
+
+bool is_abandoned(const PyEvent& event) {
+  return event.was_left && (!event.callbacks || (event.has_list && py::len(event.callbacks) == 0));
 }
 
 void process_event(Runtime& runtime, PyEvent& event) {
@@ -248,11 +258,15 @@ void run_callbacks(Runtime& runtime, PyEvent& event) {
   } else if (callbacks) {
     notify(runtime, callbacks, event);
   }
-  if (event.failed && !event.defused) [[unlikely]] {
-    const py::object error = imports().annotated(handle_of(event));
-    py::set_error(py::type::handle_of(error), error);
-    throw py::error_already_set();
+  if (event.failed && !event.defused && event.processed) [[unlikely]] {
+    raise_failure(event);
   }
+}
+
+void raise_failure(PyEvent& event) {
+  const py::object error = imports().annotated(handle_of(event));
+  py::set_error(py::type::handle_of(error), error);
+  throw py::error_already_set();
 }
 
 void add_event_types(py::module_& module) {

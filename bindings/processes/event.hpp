@@ -26,6 +26,7 @@ struct PyEvent {
   bool failed : 1;
   bool defused : 1;
   bool processed : 1;
+  bool was_left : 1;  ///< by a process or a condition that waited for it
 
   template <class Visitor>
   void for_each_reference(Visitor visit) {
@@ -42,8 +43,10 @@ struct PyProcess : PyEvent {
   py::object name;
   std::size_t position;  ///< in the runtime's list
   std::uint64_t number;
-  double lost_delay;  ///< the last that rounded to zero
-  int lost_delays;    ///< how often it has been asked for in a row
+  std::uint32_t resumes;
+  double lost_delay;          ///< the last that rounded to zero
+  std::uint32_t lost_at;      ///< `resumes` then
+  std::uint32_t lost_delays;  ///< for how many resumes in a row it had been asked for before
 
   template <class Visitor>
   void for_each_reference(Visitor visit) {
@@ -103,8 +106,11 @@ void add_callback(PyEvent& event, py::handle callback);
 void remove_callback(PyEvent& event, py::handle callback);
 /// Notes that a detached condition is among the callbacks.
 void drop_condition(PyEvent& event, py::handle condition);
+/// Whether all who waited for it have stopped.
+bool is_abandoned(const PyEvent& event);
 void process_event(Runtime& runtime, PyEvent& event);
 void run_callbacks(Runtime& runtime, PyEvent& event);
+[[noreturn]] void raise_failure(PyEvent& event);
 void add_event_types(py::module_& module);
 
 // process.cpp

@@ -85,6 +85,10 @@ void finish(Runtime& runtime, PyProcess& process, py::object outcome, bool faile
     runtime.timeline()->end_process(process.number, runtime.ticks());
   }
   runtime.schedule(process);
+  if (failed && py::isinstance(process.value, PyExc_KeyboardInterrupt)) [[unlikely]] {
+    process.defused = true;  // it comes out now, and not again when the run resumes
+    raise_failure(process);
+  }
 }
 
 void begin(PyEvent& start, PyProcess& process) {
@@ -160,8 +164,7 @@ void initialize_process(PyProcess& process, const Call& call) {
   }
   runtime.add_process(process);
   if (runtime.timeline() != nullptr) [[unlikely]] {
-    runtime.timeline()->add_process(process.number,
-                                    utf8(name_of(process)) + " " + std::to_string(process.number));
+    runtime.timeline()->add_process(process.number, utf8(name_of(process)));
   }
   const auto start = allocate<PyEvent>(types.initialize);
   process.target = start.object;
@@ -173,6 +176,7 @@ void resume(Runtime& runtime, PyProcess& process, PyEvent& cause) {
     return;
   }
   const Activation activation(runtime, process);
+  ++process.resumes;
   py::object last;  // keeps `happened` alive
   for (PyEvent* happened = &cause;;) {
     py::object result;

@@ -25,22 +25,32 @@ void observe_level(PyResource& resource, Ticks now) {
   }
 }
 
+void observe(PyResource& resource, Ticks now) {
+  observe_level(resource, now);
+  for (const Side side : {Side::get, Side::put}) {
+    resource.state->queues.monitor.set_queue_length(side, now, resource.state->queues[side].size());
+  }
+}
+
 void catch_up_slowly(PyResource& resource, const Runtime& runtime) {
   ResourceState& state = *resource.state;
   ResourceMonitor& monitor = state.queues.monitor;
-  if (std::exchange(state.epoch, runtime.statistics_epoch) != runtime.statistics_epoch &&
-      runtime.timebase() != nullptr) {
+  if (!state.has_timebase && runtime.timebase() != nullptr) {
+    state.has_timebase = true;
     monitor.use(*runtime.timebase());
-    const Ticks warm = runtime.statistics_reset.value_or(runtime.timebase()->round(state.warm_up));
-    if (const Ticks start = std::max(state.created, warm); start.count > 0) {
-      monitor.restart(start);
+    if (const Ticks warm = runtime.timebase()->round(state.warm_up); warm > state.created) {
+      monitor.restart(warm);
     }
   }
+  if (std::exchange(state.resets, runtime.resets) != runtime.resets) {
+    state.warm_up = {};
+    monitor.restart(runtime.last_reset);
+  }
   if (const auto then = std::exchange(state.lent_at, {})) {
-    observe_level(resource, *then);
-    for (const Side side : {Side::get, Side::put}) {
-      monitor.set_queue_length(side, *then, state.queues[side].size());
-    }
+    // A list that the model has kept may have been changed at any time since.
+    const bool is_kept = state.holdings.is_shared() || state.queues[Side::get].is_shared() ||
+                         state.queues[Side::put].is_shared();
+    observe(resource, is_kept ? runtime.ticks() : *then);
   }
 }
 
@@ -48,7 +58,7 @@ void catch_up_slowly(PyResource& resource, const Runtime& runtime) {
 Ticks catch_up(PyResource& resource) {
   const Runtime& runtime = runtime_of(resource.simulation);
   const ResourceState& state = state_of(resource);
-  if (state.epoch != runtime.statistics_epoch || state.lent_at) [[unlikely]] {
+  if (!state.has_timebase || state.resets != runtime.resets || state.lent_at) [[unlikely]] {
     catch_up_slowly(resource, runtime);
   }
   return runtime.ticks();
@@ -92,20 +102,25 @@ py::object get_queue(PyResource& resource) {
 
 template <Side Which>
 void set_queue(PyResource& resource, py::handle queue) {
-  lending(resource).queues[Which].assign(queue);
+  const Ticks now = catch_up(resource);
+  resource.state->queues[Which].assign(queue);
+  observe(resource, now);
 }
 
 py::object get_holdings(PyResource& resource) { return lending(resource).holdings.lend(); }
 void set_holdings(PyResource& resource, py::handle list) {
-  lending(resource).holdings.assign(list);
+  const Ticks now = catch_up(resource);
+  resource.state->holdings.assign(list);
+  observe(resource, now);
 }
 py::object count_holdings(PyResource& resource) {
   return py::int_(state_of(resource).holdings.size());
 }
 
 void set_level(PyResource& resource, py::handle level) {
-  lending(resource);
+  const Ticks now = catch_up(resource);
   resource.level = borrow(level);
+  observe(resource, now);
 }
 
 void set_capacity(PyResource& resource, py::handle capacity) {
@@ -129,6 +144,20 @@ void choose_rules(PyResource& resource) {
       PyCFunction_GET_FUNCTION(trigger.ptr()) == method<&serve_method<Which>>("").ml_meth;
 }
 
+/// Monitoring libraries wrap the rules and triggers of single resources.
+int set_attribute(PyObject* self, PyObject* name, PyObject* value) {
+  return guarded_status([&] {
+    checked(PyObject_GenericSetAttr(self, name, value));
+    auto& resource = as<PyResource>(self);
+    for (const Side side : {Side::get, Side::put}) {
+      if (resource.state && (rule_name(side).ptr() == name || trigger_name(side).ptr() == name)) {
+        choose_rules<Side::get>(resource);
+        choose_rules<Side::put>(resource);
+      }
+    }
+  });
+}
+
 void initialize_resource(PyResource& resource, const Call& call) {
   const auto [simulation, capacity, warm_up, name] =
       call.bind("Resource", 4, {"env", "capacity", "warm_up", "name"});
@@ -139,6 +168,8 @@ void initialize_resource(PyResource& resource, const Call& call) {
   const Runtime& runtime = runtime_of(simulation);
   resource.state = std::make_unique<ResourceState>();
   resource.state->created = runtime.ticks();
+  resource.state->resets = runtime.resets;
+  resource.state->queues.monitor.restart(runtime.ticks());
   resource.state->warm_up = {warm_up.cast<double>()};
   resource.state->holdings.assign(py::list());
   if (runtime.timeline() != nullptr) {
@@ -209,6 +240,7 @@ void trigger(PyResource& resource, Side side, py::handle cause) {
 ResourceStatistics statistics_of(py::handle object) {
   PyResource& resource = require_resource(object);
   const Ticks now = catch_up(resource);
+  observe(resource, now);
   return resource.state->queues.monitor.until(now);
 }
 
@@ -236,7 +268,8 @@ void add_resource_type(py::module_& module) {
                       property<&get_queue<Side::put>, &set_queue<Side::put>>("put_queue"),
                       property<&get_holdings, &set_holdings>("_core_holdings"),
                       property<&count_holdings>("_core_count"),
-                      property<&get_field<&PyResource::level>, &set_level>("_core_level")}});
+                      property<&get_field<&PyResource::level>, &set_level>("_core_level")},
+       .slots = {slot(Py_tp_setattro, set_attribute)}});
 }
 
 }  // namespace tickwise::bindings

@@ -73,8 +73,9 @@ struct ResourceState {
   std::array<bool, 2> trigger_is_ours{};  ///< by side
   Ticks created;
   Duration warm_up;
-  std::optional<std::uint32_t> epoch;  ///< the runtime's, when it was last looked at
-  std::optional<Ticks> lent_at;        ///< a model may have changed the lists then
+  bool has_timebase = false;
+  std::uint32_t resets = 0;      ///< how many of the runtime's it has seen
+  std::optional<Ticks> lent_at;  ///< a model may have changed the lists then
 };
 
 /// The base of Python's resources, stores and containers. Its subclasses choose the rules.

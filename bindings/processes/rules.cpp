@@ -1,6 +1,7 @@
 // The kernel's rules for resources, applied to Python's objects.
 
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "processes/resource.hpp"
@@ -17,15 +18,32 @@ struct Amount {
   bool operator>=(const Amount& other) const { return number >= other.number; }
 };
 
+/// A store's items, first in, first out. A filter may change the list while it is being searched.
+struct Line {
+  struct Position {
+    const Sequence* items;
+    std::size_t index;
+
+    py::object operator*() const { return (*items)[index]; }
+    void operator++() { ++index; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return index >= items->size(); }
+  };
+
+  Sequence& items;
+
+  [[nodiscard]] Position begin() const { return {&items, 0}; }
+  static std::default_sentinel_t end() { return {}; }
+  void push_back(py::handle item) const { items.push_back(item); }
+  [[nodiscard]] py::object take_first() const { return items.take(0); }
+  [[nodiscard]] py::object take(Position position) const { return items.take(position.index); }
+};
+
 /// A store's items in the order of `heapq`, which decides among equal priorities as SimPy does.
 struct Heap {
   Sequence& items;
 
-  [[nodiscard]] std::size_t size() const { return items.size(); }
   void push_back(py::handle item) const { imports().heap_push(items.lend(), item); }
-  [[nodiscard]] py::object take(std::size_t /*first*/) const {
-    return imports().heap_pop(items.lend());
-  }
+  [[nodiscard]] py::object take_first() const { return imports().heap_pop(items.lend()); }
 };
 
 /// What the claim is about. A model's own kind of claim keeps it as an ordinary attribute.
@@ -88,9 +106,8 @@ bool unseat(PyResource& resource, PyClaim& release) {
 template <class Items>
 bool stock(PyResource& resource, PyClaim& put) {
   ResourceState& state = state_of(resource);
-  Items items{state.holdings};
-  if (detail::has_room(items, state.capacity)) {
-    items.push_back(detail_of(put, types.store_put, imports().names.item));
+  if (detail::has_room(state.holdings, state.capacity)) {
+    Items{state.holdings}.push_back(detail_of(put, types.store_put, imports().names.item));
     settle(put, Py_None);
   }
   return false;
@@ -98,9 +115,8 @@ bool stock(PyResource& resource, PyClaim& put) {
 
 template <class Items>
 bool hand_out(PyResource& resource, PyClaim& get) {
-  Items items{state_of(resource).holdings};
-  if (items.size() > 0) {
-    settle(get, items.take(0));
+  if (Sequence& items = state_of(resource).holdings; items.size() > 0) {
+    settle(get, Items{items}.take_first());
   }
   return false;
 }
@@ -110,7 +126,8 @@ bool hand_out_matching(PyResource& resource, PyClaim& get) {
   const auto accepts = [&](const py::object& item) {
     return is_true(own(PyObject_CallOneArg(filter.ptr(), item.ptr())));
   };
-  if (const auto item = detail::take_item(state_of(resource).holdings, accepts)) {
+  const Line line{state_of(resource).holdings};
+  if (const auto item = detail::take_item(line, accepts)) {
     settle(get, *item);
   }
   return true;
@@ -144,9 +161,9 @@ auto all_rules() {
   return std::array{listed<&seat>("_core_seat"),
                     listed<&preempt_and_seat>("_core_preempt_and_seat"),
                     listed<&unseat>("_core_unseat"),
-                    listed<&stock<Sequence&>>("_core_stock"),
+                    listed<&stock<Line>>("_core_stock"),
                     listed<&stock<Heap>>("_core_stock_heap"),
-                    listed<&hand_out<Sequence&>>("_core_hand_out"),
+                    listed<&hand_out<Line>>("_core_hand_out"),
                     listed<&hand_out<Heap>>("_core_hand_out_least"),
                     listed<&hand_out_matching>("_core_hand_out_matching"),
                     listed<&transfer<Side::put>>("_core_fill"),

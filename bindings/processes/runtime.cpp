@@ -9,6 +9,15 @@
 #include "processes/event.hpp"
 
 namespace tickwise::bindings {
+namespace {
+
+/// NumPy's time differences convert to floats too, but lose their unit.
+bool is_plain_number(py::handle value) {
+  return PyNumber_Check(value.ptr()) != 0 && !py::isinstance<py::str>(value) &&
+         std::string_view(Py_TYPE(value.ptr())->tp_name) != "numpy.timedelta64";
+}
+
+}  // namespace
 
 void refuse_uninitialized() {
   raise(imports().process_error,
@@ -53,10 +62,9 @@ double Runtime::reading(Ticks ticks) const {
 
 double Runtime::seconds_of(py::handle delay) const {
   double seconds = 0;
-  if (PyFloat_Check(delay.ptr())) [[likely]] {
+  if (PyFloat_CheckExact(delay.ptr())) [[likely]] {
     seconds = PyFloat_AS_DOUBLE(delay.ptr());
-  } else if (PyLong_Check(delay.ptr()) ||
-             (!py::isinstance<py::str>(delay) && PyNumber_Check(delay.ptr()) != 0)) {
+  } else if (PyLong_Check(delay.ptr()) || is_plain_number(delay)) {
     seconds = py::float_(borrow(delay));
   } else {
     seconds = imports().seconds(delay, "a delay").cast<double>();
@@ -66,27 +74,25 @@ double Runtime::seconds_of(py::handle delay) const {
   }
   // `deadline - now` is a little below zero when the clock was rounded up to that very deadline.
   if (ticks().count > 0 &&
-      -seconds <= (timebase()->tick().seconds / 2) + (std::abs(reading(ticks())) * 0x1p-52)) {
+      -seconds <= timebase()->tick().seconds + (std::abs(reading(ticks())) * 0x1p-52)) {
     return 0;
   }
   raise(imports().input_error,
         seconds < 0 ? "Negative delay %S" : "a delay must be a number, got %S", delay.ptr());
 }
 
-/// A process that keeps asking for one delay that rounds to zero would never move the clock. The
+/// A process that keeps waiting for one delay that rounds to zero would never move the clock. The
 /// second time it gets a tick, which ends a wait for `deadline - now`. The third shows a constant.
 Ticks Runtime::round(double delay) const {
   const Ticks ticks = timebase()->delay({delay});
-  if (active == nullptr) {
+  if (active == nullptr || ticks.count > 0) [[likely]] {
     return ticks;
   }
-  if (ticks.count > 0) [[likely]] {
-    active->lost_delays = 0;
-    return ticks;
-  }
-  active->lost_delays = delay == active->lost_delay ? active->lost_delays + 1 : 1;
+  const bool repeats = delay == active->lost_delay && active->resumes - active->lost_at <= 1;
+  active->lost_delays = repeats ? active->lost_delays + (active->resumes - active->lost_at) : 0;
   active->lost_delay = delay;
-  return active->lost_delays < 3 ? Ticks{active->lost_delays - 1}
+  active->lost_at = active->resumes;
+  return active->lost_delays < 2 ? Ticks{active->lost_delays}
                                  : timebase()->constant({delay}, "a repeated delay");
 }
 
@@ -106,13 +112,21 @@ void Runtime::enqueue(PyEvent& event, std::int64_t priority, double delay) {
     early_delays_.push_back(delay);
     return;
   }
-  post(std::move(entry), delay == 0 ? Ticks{} : round(delay));
+  place(std::move(entry), delay);
+}
+
+inline void Runtime::place(Entry entry, double delay) {
+  if (delay == 0) {
+    post(std::move(entry), {});
+  } else if (const auto room = static_cast<double>((Ticks::never() - context_->now()).count);
+             delay * timebase()->ticks_per_second() < room) [[likely]] {
+    post(std::move(entry), round(delay));
+  } else if (!std::isinf(delay)) {
+    distant_.add(std::move(entry.event), timebase()->duration(ticks()) + Duration{delay});
+  }
 }
 
 inline void Runtime::post(Entry entry, Ticks delay) {
-  if (delay == Ticks::never()) [[unlikely]] {
-    return;
-  }
   if (free_slots_.empty()) [[unlikely]] {
     free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
     slots_.emplace_back();
@@ -134,18 +148,22 @@ inline void Runtime::post(Entry entry, Ticks delay) {
 }
 
 void Runtime::rank(Entry entry) {
-  const auto push = [this](Entry& pending) {
-    ranked_.push_back(std::move(pending));
-    std::ranges::push_heap(ranked_, &Entry::is_after);
-  };
+  rank_all();
+  ranked_.push_back(std::move(entry));
+  std::ranges::push_heap(ranked_, &Entry::is_after);
+}
+
+void Runtime::rank_all() {
   if (!std::exchange(is_ranked_, true)) {
     for (Entry& slot : slots_) {
       if (slot.event) {
-        push(slot);
+        ranked_.push_back(std::move(slot));
       }
     }
+    std::ranges::make_heap(ranked_, &Entry::is_after);
+    free_slots_.assign(1, 0);
+    slots_.resize(1);
   }
-  push(entry);
 }
 
 void Runtime::start() {
@@ -154,13 +172,12 @@ void Runtime::start() {
     return;
   }
   simulation_.timebase();
-  ++statistics_epoch;
   std::vector<Entry> early = std::exchange(slots_, {});
   const std::vector<double> delays = std::exchange(early_delays_, {});
   std::exception_ptr first_error;
   for (std::size_t i = 0; i < early.size(); ++i) {
     try {
-      post(std::move(early[i]), round(delays[i]));
+      place(std::move(early[i]), delays[i]);
     } catch (const Error&) {
       first_error = first_error ? first_error : std::current_exception();
     }
@@ -183,6 +200,9 @@ void Runtime::fire(Fire message) noexcept {
     }
     if (event) [[likely]] {
       process_event(*this, as<PyEvent>(event));
+    }
+    if (paused_) [[unlikely]] {
+      context_->pause_run();
     }
   } catch (...) {
     fail();
@@ -211,6 +231,7 @@ auto Runtime::drive(Work work) {
   }
   start();
   const detail::ScopedFlag running(running_);
+  paused_ = false;
   const auto result = work();
   if (error_) {
     std::rethrow_exception(std::exchange(error_, {}));
@@ -218,15 +239,23 @@ auto Runtime::drive(Work work) {
   return result;
 }
 
-bool Runtime::advance(double until) {
+void Runtime::aim_at(double until) {
+  drive([&] {
+    // A time that is ahead must move the clock, or a loop of runs towards it would never end.
+    const Ticks end = timebase()->round({std::max(until - origin_, 0.0)});
+    stop_ = {{}, std::max(end, ticks() + Ticks{1}), kUrgent, serial_};
+    return true;
+  });
+}
+
+bool Runtime::advance() {
   return drive([&] {
-    const Ticks end = std::max(ticks(), timebase()->round({std::max(until - origin_, 0.0)}));
-    if (end != stop_.time) {
-      stop_ = {{}, end, kUrgent, serial_++};
-    }
     finish_unfinished();
-    if (!run_slice(end)) {
+    if (paused_ || !run_slice(std::max(stop_.time, ticks()))) {
       return false;
+    }
+    if (stop_.time == Ticks::never()) {
+      distant_.require_none(*timebase());
     }
     // In SimPy a run ends at an urgent event, so events of a still higher priority come first.
     const bool is_early = !ranked_.empty() && stop_.is_after(ranked_.front());
@@ -236,7 +265,7 @@ bool Runtime::advance(double until) {
 
 bool Runtime::run_slice(Ticks end) {
   const RunOptions options{.until = end, .keep_going = [](Ticks /*reached*/) { return false; }};
-  if (slots_.size() > free_slots_.size() || !ranked_.empty() || expected_calls > 0) {
+  if (scheduled_count() > 0 || expected_calls > 0) {
     return simulation_.run(options) != StopReason::paused;
   }
   const detail::ScopedFlag unlocked(unlocked_);
@@ -245,7 +274,13 @@ bool Runtime::run_slice(Ticks end) {
 }
 
 bool Runtime::step() {
-  return drive([&] { return finish_unfinished() || simulation_.step(); });
+  return drive([&] {
+    const bool stepped = finish_unfinished() || simulation_.step();
+    if (!stepped) {
+      distant_.require_none(*timebase());
+    }
+    return stepped;
+  });
 }
 
 double Runtime::peek() {
@@ -253,16 +288,12 @@ double Runtime::peek() {
   return reading(unfinished_ ? ticks() : context_->peek());
 }
 
-void Runtime::pause() {
-  if (active != nullptr && !unlocked_) {
-    context_->pause_run();
-  }
-}
+void Runtime::pause() { paused_ = running_; }
 
 void Runtime::reset_statistics() {
   require_access();
-  statistics_reset = ticks();
-  ++statistics_epoch;
+  last_reset = ticks();
+  ++resets;
 }
 
 void Runtime::write_timeline(std::ostream& out) {
@@ -297,16 +328,15 @@ py::list Runtime::processes() const {
   return list;
 }
 
-py::list Runtime::scheduled() {
+std::size_t Runtime::scheduled_count() const {
+  return slots_.size() - free_slots_.size() + ranked_.size();
+}
+
+py::tuple Runtime::scheduled(std::size_t position) {
   start();
-  std::vector<Entry> pending = is_ranked_ ? ranked_ : slots_;  // allocating may run any finalizer
-  py::list list;
-  for (const Entry& entry : pending) {
-    if (entry.event) {
-      list.append(py::make_tuple(reading(entry.time), entry.priority, entry.serial, entry.event));
-    }
-  }
-  return list;
+  rank_all();
+  const Entry entry = ranked_.at(position);
+  return py::make_tuple(reading(entry.time), entry.priority, entry.serial, entry.event);
 }
 
 std::size_t Runtime::add_hook(py::object hook) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "processes/c_api.hpp"
+#include "processes/distant_events.hpp"
 #include "tickwise/kernel/simulation.hpp"
 #include "tickwise/kernel/timeline.hpp"
 
@@ -68,20 +69,24 @@ class Runtime {
 
   /// Fixes the tick, and hands the kernel the events scheduled so far.
   void start();
-  /// Runs towards the reading `until` for about 20 ms. Returns whether there is no more to do.
-  bool advance(double until);
+  /// Sets the reading of the clock at which a run ends.
+  void aim_at(double until);
+  /// Runs for about 20 ms. Returns whether there is no more to do.
+  bool advance();
   /// Returns false if there was no event.
   bool step();
   double peek();
-  /// From within an event, ends `advance` after it.
+  /// From within a callback, ends `advance` or `step` after it.
   void pause();
+  [[nodiscard]] bool is_paused() const { return paused_; }
   /// Ends the warm-up of all resources.
   void reset_statistics();
   void write_timeline(std::ostream& out);
 
   [[nodiscard]] py::list processes() const;
-  /// The pending events as (time, priority, serial number, event), in no order.
-  [[nodiscard]] py::list scheduled();
+  [[nodiscard]] std::size_t scheduled_count() const;
+  /// An entry of the heap of pending events, as (time, priority, serial number, event).
+  py::tuple scheduled(std::size_t position);
 
   // For components, whose entities share this one's thread.
 
@@ -120,15 +125,16 @@ class Runtime {
     }
     // NOLINTEND(modernize-loop-convert)
     visit(unfinished_);
+    distant_.for_each_reference(visit);
   }
 
   PyObject* owner = nullptr;  ///< the Python simulation, which accounts for our references
   PyProcess* active = nullptr;
   bool schedule_is_overridden = false;
   std::uint64_t expected_calls = 0;
-  /// Changes when resources must look again at the timebase and at `statistics_reset`.
-  std::uint32_t statistics_epoch = 0;
-  std::optional<Ticks> statistics_reset;
+  /// Resources follow these at their next use.
+  std::uint32_t resets = 0;
+  Ticks last_reset;
 
  private:
   struct Fire {
@@ -155,8 +161,10 @@ class Runtime {
 
   [[nodiscard]] double reading(Ticks ticks) const;
   [[nodiscard]] Ticks round(double delay) const;
+  void place(Entry entry, double delay);
   void post(Entry entry, Ticks delay);
   void rank(Entry entry);
+  void rank_all();
   void fire(Fire message) noexcept;
   void fail() noexcept;
   bool finish_unfinished();
@@ -176,6 +184,7 @@ class Runtime {
   Entry stop_;  ///< where the present run ends, in that order
   bool is_ranked_ = false;
   bool running_ = false;
+  bool paused_ = false;
   bool unlocked_ = false;
   py::object shown_;
   Ticks shown_ticks_;
@@ -185,6 +194,7 @@ class Runtime {
   std::uint64_t started_processes_ = 0;
   std::vector<py::object> hooks_;
   py::object unfinished_;
+  DistantEvents distant_;
   std::exception_ptr error_;
   std::unique_ptr<Timeline> timeline_;
   Simulation simulation_;

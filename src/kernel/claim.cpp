@@ -12,7 +12,7 @@ void Claim::withdraw() {
   BasicResource& resource = *std::exchange(resource_, nullptr);
   if (is_linked()) {
     resource.queues_.withdraw(side, resource.now(), *this);
-    resource.settle();
+    resource.on_withdrawn();
   }
 }
 
@@ -102,6 +102,9 @@ void BasicResource::enqueue(Claim& claim) {
 }
 
 void BasicResource::settle() {
+  if (scheduler_->is_shutting_down()) {
+    return;
+  }
   // A served claim leaves its queue after the rule returns, so it is completed a step later.
   Claim* served = nullptr;
   const auto complete = [&] {

@@ -132,12 +132,22 @@ bool Engine::step() {
     const bool ran = earliest.run(Ticks::never(), 1) == 1;
     earliest.take_pause();
     hand_over(earliest);
+    for (Partition& partition : partitions_) {
+      partition.wait_until(ran ? earliest.now() : now());
+    }
     if (earliest_failure() != nullptr) {
       run_legs({});  // to the end of the tick, and throws
     }
     call_host();
     return ran;
   });
+}
+
+/// Callbacks are left over when one of them has thrown.
+Ticks Engine::peek() {
+  return partitions_.front().has_host_calls() && !calling_host_ && earliest_failure() == nullptr
+             ? now()
+             : poll_partitions().next;
 }
 
 Ticks Engine::now() const {

@@ -19,7 +19,7 @@ class Engine {
 
   StopReason run(const RunOptions& options);
   bool step();
-  Ticks peek() { return poll_partitions().next; }
+  Ticks peek();
 
   [[nodiscard]] Partition& partition(std::uint32_t number) { return partitions_[number]; }
   [[nodiscard]] bool is_calling_host() const { return calling_host_; }

@@ -112,8 +112,10 @@ void Partition::call_host(std::function<void()> callback) {
 }
 
 void Partition::pause() {
-  paused_ = true;
-  stop_time_ = now_;
+  if (!failure_) {  // or else the tick must be finished, for the failure to come out
+    paused_ = true;
+    stop_time_ = now_;
+  }
 }
 
 bool Partition::take_pause() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace tickwise {
@@ -31,6 +32,12 @@ void ResourceMonitor::restart(Ticks measure_from) {
 void ResourceMonitor::set_capacity(Ticks now, double capacity) {
   was_unlimited_ = was_unlimited_ || (std::isinf(capacity_) && now > start_);
   capacity_ = capacity;
+  follow_level(now);
+}
+
+void ResourceMonitor::set_level(Ticks now, double level) {
+  was_bottomless_ = was_bottomless_ || !std::isfinite(level);
+  level_.set(now, was_bottomless_ ? 0 : level);
   follow_level(now);
 }
 
@@ -67,11 +74,12 @@ ResourceStatistics ResourceMonitor::until(Ticks now) const {
     figures.waits.add(0, static_cast<double>(source.served_at_once));
     return figures;
   };
-  const bool unlimited = was_unlimited_ || std::isinf(capacity_);
+  const double share =
+      was_unlimited_ || std::isinf(capacity_) ? 0 : utilization(level_, available_, now);
   return {of(Side::get),
           timebase_.duration(std::max(now, start_) - start_),
-          unlimited ? 0 : utilization(level_, available_, now),
-          level_.until(now),
+          now > start_ ? share : std::numeric_limits<double>::quiet_NaN(),
+          was_bottomless_ ? Tally() : level_.until(now),
           preemptions_,
           of(Side::put)};
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "core/require.hpp"
 #include "kernel/located.hpp"
@@ -34,13 +35,13 @@ Waitable& Process::end() const {
   return *event;
 }
 
-void Process::await_suspend(std::coroutine_handle<> task) const {
-  scheduler_->suspend(task, &end());
+void Process::Awaiter::await_suspend(std::coroutine_handle<> task) const {
+  process.scheduler_->suspend(task, &process.end());
 }
 
-void Process::await_resume() const {
-  if (scheduler_ != nullptr) {
-    scheduler_->throw_if_interrupted();
+void Process::Awaiter::await_resume() const {
+  if (process.scheduler_ != nullptr) {
+    process.scheduler_->throw_if_interrupted();
   }
 }
 
@@ -56,17 +57,27 @@ Scheduler::~Scheduler() { shut_down(); }
 
 void Scheduler::shut_down() {
   shutting_down_ = true;
-  // By position, since a destructor may start a process.
-  for (std::size_t i = 0; i < records_.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    records_[i].number = 0;
-    records_[i].unlink();
-    records_[i].task = {};
+  // Newest first, since a process may use the locals of the one that started it.
+  std::vector<ProcessRecord*> alive;
+  for (ProcessRecord& process : records_) {
+    if (process.number != 0) {
+      alive.push_back(&process);
+    }
+  }
+  std::ranges::sort(alive, std::greater{}, &ProcessRecord::number);
+  for (ProcessRecord* const process : alive) {
+    process->number = 0;
+    process->unlink();
+    process->task = {};
   }
 }
 
 Process Scheduler::start(Task<> task, ProcessName name) {
-  if (!task.handle_ || task.handle_.done()) {
+  if (task.is_used()) {
     refuse(R"(process "{}": its task has been used already)", name.text);
+  }
+  if (shutting_down_) {
+    return {};
   }
   ProcessRecord& process = unused_.is_linked() ? static_cast<ProcessRecord&>(unused_.previous())
                                                : records_.emplace_back();
@@ -77,7 +88,7 @@ Process Scheduler::start(Task<> task, ProcessName name) {
   process.number = ++started_;
   process.is_due = true;
   if (timeline_) {
-    timeline_->add_process(process.number, name_of(process));
+    timeline_->add_process(process.number, process.name);
   }
   context_.schedule_urgent(Resume{&process, process.epoch});
   return {*this, {&process, process.number}};

@@ -14,7 +14,9 @@ namespace {
 std::string json_string(const std::string& text) {
   std::string quoted = "\"";
   for (const char character : text) {
-    if (character == '"' || character == '\\' || static_cast<unsigned char>(character) < ' ') {
+    if (character == '"' || character == '\\') {
+      quoted += {'\\', character};
+    } else if (static_cast<unsigned char>(character) < ' ') {
       quoted += fmt::format("\\u{:04x}", int{character});
     } else {
       quoted += character;
@@ -124,7 +126,8 @@ class Timeline::Writer {
     if (state && state.mapped()->time < end) {
       const Entry& start = *state.mapped();
       // Not a start and a length: rounding could make those overlap the next, which viewers drop.
-      event(R"("ph":"B","tid":{},"ts":{},"name":{})", process, microseconds(start.time), text(start.name));
+      event(R"("ph":"B","tid":{},"ts":{},"name":{})", process, microseconds(start.time),
+            text(start.name));
       event(R"("ph":"E","tid":{},"ts":{},"name":{})", process, microseconds(end), text(start.name));
     }
   }
@@ -142,7 +145,8 @@ class Timeline::Writer {
     return names_[static_cast<std::size_t>(name)];
   }
   [[nodiscard]] double microseconds(Ticks time) const {
-    return (origin_.seconds * 1e6) + (static_cast<double>(time.count) / (timebase_.ticks_per_second() / 1e6));
+    return (origin_.seconds * 1e6) +
+           (static_cast<double>(time.count) / (timebase_.ticks_per_second() / 1e6));
   }
 
   std::ostream& out_;

@@ -68,6 +68,68 @@ TEST(Process, AnEventWakesItsWaitersInOrder) {
             "self@2 a@2 b@2 joined@2 ");
 }
 
+TEST(Process, WhatIsAwaitedMayGoAwayDuringTheWait) {
+  EXPECT_EQ(log_of([](Lab& lab) -> Task<> {
+              auto bell = std::make_unique<Event>(lab);
+              auto job = std::make_unique<Process>(lab.start(lab.note_after(9_s, "job")));
+              lab.start(await_event(lab, *bell, "rung"));
+              const Process joiner = lab.start([](Lab& it, const Process& other) -> Task<> {
+                try {
+                  co_await other;
+                } catch (const Interrupt&) {
+                  it.note("interrupted");
+                }
+              }(lab, *job));
+              co_await lab.timeout(1_s);
+              bell->succeed();
+              bell.reset();
+              job.reset();
+              joiner.interrupt();
+            }),
+            "interrupted@1 rung@1 job@9 ");
+  EXPECT_TRUE(throws([] { log_of([](Lab&) -> Task<> { co_await Task<>(); }); }, "only once"));
+}
+
+TEST(Process, SteppingAndStagesAgreeWithOneRun) {
+  const auto outcome = [](int threads, const std::function<void(Simulation&)>& run) {
+    Simulation simulation({.threads = threads});
+    const auto script = [](Lab& lab) -> Task<> {
+      for (std::uint32_t i = 0; i < 5 + (20 * lab.context().index()); ++i) {
+        co_await lab.note_after((1 + lab.context().index()) * 1_s, "tick");  // most of these leap
+      }
+    };
+    const auto labs =
+        simulation.add<Lab>("lab", 2, [&](Context<Lab>& it) { return Lab(it, script, {}); });
+    run(simulation);
+    const Lab& first = simulation.entity(labs[0]);
+    return std::tuple(first.now(), first.log, simulation.entity(labs[1]).log,
+                      simulation.event_count());
+  };
+  const auto expected = outcome(1, [](Simulation& it) { it.run(); });
+  EXPECT_EQ(std::get<std::uint64_t>(expected), 32);
+  for (const int threads : {1, 2}) {
+    EXPECT_EQ(expected, outcome(threads, [](Simulation& it) {
+                for (std::uint64_t steps = 1; it.step(); ++steps) {
+                  EXPECT_EQ(it.event_count(), steps);
+                }
+              }));
+    EXPECT_EQ(expected, outcome(threads, [](Simulation& it) {
+                it.run(20_s);
+                EXPECT_EQ(it.event_count(), 16);
+                it.run();
+              }));
+  }
+}
+
+TEST(Process, AnEndlessLoopOfDelaysCanBePaused) {
+  LabRun run([](Lab& lab) -> Task<> {
+    for (;;) {
+      co_await lab.timeout(1_ns);
+    }
+  });
+  EXPECT_EQ(run.simulation.run({.keep_going = [](Ticks) { return false; }}), StopReason::paused);
+}
+
 TEST(Process, WaitsForAnyOrAll) {
   LabRun run([](Lab& lab) -> Task<> {
     Event never(lab);
@@ -253,9 +315,10 @@ TEST(Process, WritesATimeline) {
   run.log();
   std::ostringstream out;
   write_timeline(out, run.simulation, run.labs);
-  for (const char* part : {R"("tid":1,"name":"thread_name","args":{"name":"script 1"})",
-                           R"("ph":"B","tid":1,"ts":0,"name":"a timeout")", R"("ph":"E","tid":1,"ts":3,)",
-                           R"("ts":3,"name":"a \u0022desk\u0022: level","args":{"value":0})"}) {
+  for (const char* part :
+       {R"("tid":1,"name":"thread_name","args":{"name":"script"})",
+        R"("ph":"B","tid":1,"ts":0,"name":"a timeout")", R"("ph":"E","tid":1,"ts":3,)",
+        R"("ts":3,"name":"a \"desk\": level","args":{"value":0})"}) {
     EXPECT_NE(out.str().find(part), std::string::npos) << part << " is not in " << out.str();
   }
   LabRun plain(script);

@@ -237,6 +237,21 @@ TEST(Store, AFilteredGetLetsOthersPass) {
   });
 }
 
+TEST(Store, LeavingAndShuttingDownCallNoFilters) {
+  int calls = 0;
+  log_of([&](Lab& lab) -> Task<> {
+    Store<int> store(lab);
+    co_await store.put(1);
+    const auto refuses = [&calls](int) { return ++calls < 0; };
+    auto first = store.get(refuses);
+    const auto second = store.get(refuses);
+    auto third = store.get(refuses);
+    first.cancel();
+    co_await third;
+  });
+  EXPECT_EQ(calls, 3);
+}
+
 TEST(Store, GivesTheLeastFirstAndEqualsInOrder) {
   struct ByTens {
     bool operator()(int a, int b) const { return a / 10 < b / 10; }

@@ -63,6 +63,18 @@ def test_the_warm_up_is_left_out(how):
     assert math.isnan(stats.waiting_time)
 
 
+def test_a_reset_ends_the_warm_up_of_the_resources_that_exist():
+    sim = tw.Simulation(warm_up=100)
+    early = tw.Resource(sim)
+    sim.peek()
+    early.request()
+    sim.reset_stats()
+    late = tw.Resource(sim, warm_up=20)
+    assert math.isnan(late.stats().utilization)
+    sim.run(until=50)
+    assert (early.stats().duration, early.stats().utilization, late.stats().duration) == (50, 1, 30)
+
+
 def test_utilization_follows_the_capacity():
     sim = tw.Simulation()
     desk = tw.Resource(sim, 2)
@@ -123,6 +135,34 @@ def test_a_model_may_change_the_lists():
     held.reverse()
     assert store.get().value == 99
     assert store.stats().utilization == 0.5
+
+
+def test_a_change_to_a_kept_list_is_not_backdated():
+    sim = tw.Simulation()
+    store = tw.Store(sim)
+    items = store.items
+    sim.run(until=9)
+    items.extend(range(11))
+    store.get()
+    sim.run(until=10)
+    assert store.stats().level == 1
+
+
+def test_a_bottomless_container():
+    sim = tw.Simulation()
+    well = tw.Container(sim, init=math.inf)
+    sim.run(until=1)
+    assert well.get(5).triggered
+    assert math.isnan(well.stats().level)
+
+
+def test_a_model_may_wrap_the_triggers_of_one_resource():
+    sim = tw.Simulation()
+    desk = tw.Resource(sim)
+    counts, original = [], desk._trigger_put
+    desk._trigger_put = lambda event: (original(event), counts.append(desk.count))
+    sim.run(sim.process(visit(sim, desk, 0, 1)))
+    assert counts == [1, 0]
 
 
 def test_a_model_may_define_its_own_resource():
@@ -208,7 +248,8 @@ def test_the_timeline_shows_waits_and_levels(tmp_path):
     sim.run(until=1.003)
     sim.write_timeline(tmp_path / "trace.json")
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-    rows = {it["tid"]: it["args"]["name"] for it in events if it["name"] == "thread_name"}
+    named = [it for it in events if it["name"] == "thread_name"]
+    rows = {it["tid"]: f"{it['args']['name']} {it['tid']}" for it in named}
     begins, ends = ([it for it in events if it["ph"] == phase] for phase in "BE")
     spans = [(rows[a["tid"]], a["name"], a["ts"], b["ts"]) for a, b in zip(begins, ends, strict=True)]
     assert spans == [

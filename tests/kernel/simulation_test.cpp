@@ -182,6 +182,29 @@ TEST(Simulation, EvenAZeroDelayLoopPausesAndResumes) {
   }
 }
 
+TEST(Simulation, AnEntityPausesTheRunButCannotHideAFailure) {
+  Simulation simulation;
+  const auto script = [](Context<Probe>& context, int number) {
+    if (number == 0) {
+      throw std::domain_error("zero");
+    }
+    if (number == 1) {
+      EXPECT_EQ(context.peek(), context.now());
+      context.pause_run();
+    }
+  };
+  const auto probes = add_probes(simulation, 3, script, {.calls_host = true});
+  for (const int number : {1, 2}) {
+    simulation.inject(probes[1], number, Ticks{5});
+  }
+  for (const int number : {0, 1, 2}) {
+    simulation.inject(probes[static_cast<std::uint64_t>(number)], number, Ticks{9});
+  }
+  EXPECT_EQ(simulation.run(), StopReason::paused);
+  EXPECT_EQ(simulation.entity(probes[1]).received, std::vector{1});
+  EXPECT_TRUE(throws<ModelError>([&] { simulation.run(); }, "zero"));
+}
+
 TEST(Simulation, AHostInjectsAdvancesAndIsCalledOnItsOwnThread) {
   Simulation simulation({.threads = 2});
   std::vector<std::pair<int, Ticks>> calls;

@@ -30,6 +30,7 @@ def test_time_is_exact():
     assert time_after(0.2, initial_time=0.1) == 0.3
     assert time_after(1e6, "10ns") == 1e6 + 1e-8
     assert time_after("3us", timedelta(seconds=1), np.float32(0.5), np.int64(2)) == 3.500003
+    assert time_after(np.timedelta64(7, "ns")) == 7e-9
     assert time_after(1.4, 1.6, tick=1) == 3
     assert time_after(1e12, tick="1ms") == 1e12
 
@@ -43,7 +44,6 @@ def test_time_is_exact():
         (None, tw.InputError, "a delay"),
         (1e-12, tw.InputError, "tick="),
         ("100ps", tw.InputError, "tick="),
-        (1e10, tw.TimeOverflowError, "tick="),
     ],
 )
 def test_bad_delays(delay, error, text):
@@ -55,6 +55,22 @@ def test_bad_delays(delay, error, text):
         sim.run(sim.timeout(delay))
     sim.run()
     assert other.processed
+
+
+def test_a_delay_beyond_the_clock_is_an_error_only_if_the_run_must_get_there():
+    def patient():
+        for _ in range(5):
+            yield sim.timeout(1) | sim.timeout(2**63)
+
+    sim = tw.Simulation()
+    sim.process(patient())
+    sim.run()
+    assert sim.now == 5
+    sim.timeout(1e10)
+    sim.run(until=10)
+    for action in (sim.run, sim.step, lambda: time_after(5e9, 5e9), lambda: sim.run(1e10)):
+        with pytest.raises(tw.TimeOverflowError, match="tick="):
+            action()
 
 
 def test_delays_below_a_tick_neither_hang_nor_fail_by_chance():
@@ -69,8 +85,11 @@ def test_delays_below_a_tick_neither_hang_nor_fail_by_chance():
             yield sim.timeout(4 / 3 - sim.now)
 
     sim = tw.Simulation()
-    sim.run(sim.process(follow(sim, [2 / 3, 2 / 3])))
+    sim.run(sim.process(follow(sim, [1 / 3] * 5 + [2 / 3] * 5)))
     assert sim.now == 1.333333334
+    while sim.now < 7 / 3:
+        sim.run(until=7 / 3)
+    assert sim.now == 2.333333334
 
 
 def test_running_in_stages():
@@ -107,7 +126,7 @@ def test_a_deadlock_lists_who_waits_for_what():
         with first.request() as left:
             yield left
             yield sim.timeout(1)
-            yield second.request() | sim.event()
+            yield second.request() if first is fork else second.request() | sim.event()
 
     sim = tw.Simulation()
     fork, knife = tw.Resource(sim, name="fork"), tw.Resource(sim)
@@ -118,7 +137,7 @@ def test_a_deadlock_lists_who_waits_for_what():
         sim.run(until=diners[0])
     assert str(error.value).endswith(
         "deadlock at 1.0, waiting for the end of diner 1\n"
-        '  diner 1 waits for a turn at "Resource 2" or an event\n'
+        '  diner 1 waits for a turn at "Resource 2", held by guest 2\n'
         '  guest 2 waits for a turn at "fork" or an event'
     )
     assert sim.run() is None
@@ -204,6 +223,17 @@ def test_overrides_of_step_and_schedule_see_every_event():
     )
 
 
+def test_simpys_private_state_can_be_read_but_not_written():
+    sim = tw.Simulation()
+    late, early = sim.timeout(2), sim.timeout(1)
+    assert sorted(sim._queue) == [(1, 1, 1, early), (2, 1, 0, late)]
+    while sim._queue:
+        sim.step()
+    assert sim._now == 2
+    with pytest.raises(AttributeError):
+        sim._now = 0
+
+
 def press_ctrl_c_soon():
     timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
     timer.start()
@@ -247,6 +277,7 @@ def test_ctrl_c_ends_a_process_that_never_yields():
         sim.run()
     timer.join()
     assert not process.is_alive
+    assert sim.run(sim.timeout(1, "goes on")) == "goes on"
 
 
 def test_dropping_a_simulation_frees_its_suspended_processes():

@@ -68,11 +68,13 @@ TEST(Driver, ACallbackMaySendAndThrow) {
     }
   });
   driver.send(0s, 0, 1, 0);
+  driver.send(0s, 1, 0, 0);
   EXPECT_THROW(driver.advance(), std::domain_error);
+  EXPECT_EQ(driver.peek(), driver.now());  // the other delivery is still to come
   while (driver.peek()) {
     driver.advance();
   }
-  EXPECT_EQ(deliveries, 2);
+  EXPECT_EQ(deliveries, 3);
 }
 
 TEST(Driver, RefusesBadInputAndGoesOn) {

@@ -138,6 +138,8 @@ class BasicResource {
   virtual detail::Verdict offer(Claim& claim) = 0;
   /// Called for each claim that `offer` has served, once it has left its queue.
   virtual void on_served(Claim& /*claim*/) {}
+  /// The claim that left may have held up those behind it.
+  virtual void on_withdrawn() { settle(); }
   [[nodiscard]] virtual const char* verb(Side side) const;
 
   Scheduler* scheduler_;

@@ -17,14 +17,13 @@ class Waitable {
   /// Awaiting gives what `Source::outcome` returns, if it has one.
   template <class Source>
   struct Awaiter {
-    Source* source;
+    Scheduler* scheduler;
+    Source* source;  ///< one with no outcome may be gone by the time the process resumes
 
     [[nodiscard]] bool await_ready() const { return source->triggered(); }
-    void await_suspend(std::coroutine_handle<> task) const {
-      source->scheduler().suspend(task, source);
-    }
+    void await_suspend(std::coroutine_handle<> task) const { scheduler->suspend(task, source); }
     auto await_resume() const {  // NOLINT(*-nodiscard): a process may ignore the outcome
-      source->scheduler().throw_if_interrupted();
+      scheduler->throw_if_interrupted();
       if constexpr (requires { source->outcome(); }) {
         return source->outcome();
       }
@@ -70,7 +69,7 @@ class Waitable {
 template <class Source, class Plain = std::remove_reference_t<Source>>
   requires std::derived_from<Plain, Waitable>
 Waitable::Awaiter<Plain> operator co_await(Source&& source) {
-  return {&source};
+  return {&source.scheduler(), &source};
 }
 
 /// A signal that one process gives and others wait for.

@@ -22,7 +22,7 @@ struct QueueStatistics {
 /// What happened after the warm-up. The inherited figures are those of the requests or the gets.
 struct ResourceStatistics : QueueStatistics {
   Duration duration;
-  /// The mean level over the mean capacity; zero if the capacity is unlimited.
+  /// The mean level over the mean capacity; zero if the capacity is unlimited, NaN after no time.
   double utilization = 0;
   /// The servers in use, the items in a store, or the amount in a container, weighted by time.
   Tally level;
@@ -40,10 +40,8 @@ class ResourceMonitor {
 
   void set_capacity(Ticks now, double capacity);
 
-  void set_level(Ticks now, double level) {
-    level_.set(now, level);
-    follow_level(now);
-  }
+  /// An infinite level, as of a source that never runs dry, has no statistics.
+  void set_level(Ticks now, double level);
 
   /// `set_level` for servers or items.
   [[gnu::always_inline]] void set_count(Ticks now, std::size_t count) {
@@ -87,6 +85,7 @@ class ResourceMonitor {
   double capacity_ = 0;
   bool needs_more_ = false;  ///< whether every change of level must go through `follow_level`
   bool was_unlimited_ = false;
+  bool was_bottomless_ = false;
   Timeline::Name level_graph_{};
   Level level_;
   std::array<Queue, 2> queues_;

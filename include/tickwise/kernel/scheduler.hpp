@@ -80,9 +80,8 @@ class Process {
 
   friend bool operator==(const Process&, const Process&) = default;
 
-  [[nodiscard]] bool await_ready() const { return !is_alive(); }
-  void await_suspend(std::coroutine_handle<> task) const;
-  void await_resume() const;
+  struct Awaiter;
+  Awaiter operator co_await() const;
 
  private:
   friend class Scheduler;
@@ -97,6 +96,17 @@ class Process {
   Scheduler* scheduler_ = nullptr;
   detail::ProcessId id_;
 };
+
+/// It has a copy, since the handle may change during the wait.
+struct Process::Awaiter {
+  Process process;
+
+  [[nodiscard]] bool await_ready() const { return !process.is_alive(); }
+  void await_suspend(std::coroutine_handle<> task) const;
+  void await_resume() const;
+};
+
+inline Process::Awaiter Process::operator co_await() const { return {*this}; }
 
 /// A string literal, which a million processes can share at no cost. Each also gets a number.
 struct ProcessName {
@@ -147,6 +157,7 @@ class Scheduler {
   [[nodiscard]] Process active_process() {
     return active_ == nullptr ? Process{} : Process(*this, {active_, active_->number});
   }
+  [[nodiscard]] bool is_shutting_down() const { return shutting_down_; }
   [[nodiscard]] Ticks warm_up() const { return warm_up_; }
   /// Null unless the options asked for one.
   [[nodiscard]] Timeline* timeline() const { return timeline_.get(); }

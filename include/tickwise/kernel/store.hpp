@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <iterator>
 #include <memory>
 #include <optional>
 #include <set>
@@ -22,22 +21,26 @@ template <class Item>
 class ItemsByArrival {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
-  const Item& operator[](std::size_t position) const { return items_[position]; }
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
 
   void push_back(Item&& item) {
     items_.push_back(std::move(item));
     ++size_;
   }
 
-  Item take(std::size_t position) {
+  Item take_first() {
     --size_;
-    if (position == 0) [[likely]] {
-      Item item = std::move(items_.front());
-      items_.pop_front();
-      return item;
-    }
-    Item item = std::move(items_[position]);
-    items_.erase(items_.begin() + static_cast<std::ptrdiff_t>(position));
+    Item item = std::move(items_.front());
+    items_.pop_front();
+    return item;
+  }
+
+  template <class Iterator>
+  Item take(Iterator position) {
+    --size_;
+    Item item = std::move(*position);
+    items_.erase(position);
     return item;
   }
 
@@ -50,15 +53,17 @@ template <class Item, class Less>
 class ItemsByPriority {
  public:
   [[nodiscard]] std::size_t size() const { return items_.size(); }
-  const Item& operator[](std::size_t position) const { return *find(position); }
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
   void push_back(Item&& item) { items_.insert(std::move(item)); }
-  Item take(std::size_t position) { return std::move(items_.extract(find(position)).value()); }
+  Item take_first() { return take(begin()); }
 
- private:
-  [[nodiscard]] auto find(std::size_t position) const {
-    return std::next(items_.begin(), static_cast<std::ptrdiff_t>(position));
+  template <class Iterator>
+  Item take(Iterator position) {
+    return std::move(items_.extract(position).value());
   }
 
+ private:
   std::multiset<Item, Less> items_;
 };
 
@@ -144,7 +149,7 @@ class Store : public BasicResource {
   bool attempt(Get& get) {
     if (!get.filter_) [[likely]] {
       if (size() > 0) {
-        get.item_.emplace(items_.take(0));
+        get.item_.emplace(items_.take_first());
       }
     } else if (auto item = detail::take_item(items_, *get.filter_)) {
       get.item_.emplace(std::move(*item));
@@ -167,6 +172,8 @@ class Store : public BasicResource {
     const bool served = attempt(static_cast<Get&>(claim));
     return {served, size() > 0};
   }
+
+  void on_withdrawn() final {}
 
   Items items_;
 };

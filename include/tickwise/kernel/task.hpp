@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "tickwise/core/error.hpp"
+
 namespace tickwise {
 
 namespace detail {
@@ -80,6 +82,9 @@ class [[nodiscard]] Task {
         }
       }
     };
+    if (is_used()) {
+      throw InputError("a task can be awaited or started only once");
+    }
     return Call{handle_};
   }
 
@@ -87,6 +92,8 @@ class [[nodiscard]] Task {
   friend class Scheduler;
 
   explicit Task(Handle handle) : handle_(handle) {}
+
+  [[nodiscard]] bool is_used() const { return !handle_ || handle_.done(); }
 
   Handle handle_;
 };

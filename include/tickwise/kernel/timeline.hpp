@@ -24,7 +24,7 @@ class Timeline {
 
   Name name(const std::string& text);
 
-  /// Gives the process with this number a row.
+  /// Gives the process with this number a row. Viewers show the number after the title.
   void add_process(std::uint64_t process, const std::string& title);
   /// From now on the process waits for `what`.
   void set_state(std::uint64_t process, Ticks now, const std::string& what);

@@ -32,8 +32,11 @@ class BoundClass:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("Environment", "Simulation"):  # they belong to the layer above
+    """The names that belong to the layer above."""
+    if name in ("Environment", "Simulation"):
         return importlib.import_module("tickwise").Simulation
+    if name in ("Event", "Timeout", "Process", "AllOf", "AnyOf", "URGENT", "NORMAL", "EventPriority", "ProcessGenerator"):
+        return getattr(importlib.import_module("tickwise.events"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

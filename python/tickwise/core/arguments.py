@@ -6,6 +6,8 @@ import reprlib
 from datetime import timedelta
 from typing import TypeVar
 
+import numpy as np
+
 from tickwise import _native
 from tickwise._native import Dimension
 from tickwise.core.errors import InputError
@@ -21,6 +23,8 @@ def quantity(value: object, what: str) -> _native.Quantity:
         return _native.Quantity.parse(value.encode(errors="replace").decode(), what)
     if isinstance(value, timedelta):
         return _native.Quantity(value / timedelta(seconds=1), Dimension.time)
+    if isinstance(value, np.timedelta64):
+        return _native.Quantity(value / np.timedelta64(1, "s"), Dimension.time)
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         try:
             return _native.Quantity(float(value), Dimension.none)
@@ -34,6 +38,8 @@ def number(value: object, what: str) -> float:
 
 
 def seconds(value: object, what: str) -> float:
+    if type(value) is float or (type(value) is int and abs(value) < 2**1000):
+        return float(value)
     return quantity(value, what).value_in(Dimension.time, what)
 
 

@@ -17,11 +17,13 @@ from tickwise.core.arguments import Quantity, instance, optional_seconds, period
 from tickwise.core.errors import DeadlockError, InputError, StopSimulation
 from tickwise.core.progress import progress_bar
 from tickwise.kernel.ctrl_c import DeferredCtrlC
+from tickwise.kernel.schedule import Schedule
 from tickwise.kernel.stream import Stream
 from tickwise.kernel.waiting import Waiting
 from tickwise.kernel.wording import annotated, describe
 
 T = TypeVar("T")
+_BUILT_IN = {"step": SimulationCore.step, "schedule": SimulationCore.schedule}
 
 
 class _Shadowable(Generic[T]):
@@ -64,11 +66,13 @@ class Simulation(SimulationCore):
         self.__streams: dict[str, Stream] = {}
         self.__counts: Counter[str] = Counter()
         self.__goal: Event | None = None
+        self.__has_reached_goal = False
         self.__has_timeline = instance(timeline, bool, "timeline")
         self._default_warm_up = period(warm_up, "warm_up")
         tick = optional_seconds(tick, "tick")
         self._runtime = _native.Runtime(origin, self.__seed, tick, timeline)
         self._runtime.schedule_is_overridden = self.__overrides("schedule")
+        self.__ctrl_c = DeferredCtrlC(self._runtime.pause)
         super().__init__(self._runtime)
 
     def run(self, until: Quantity | Event | None = None) -> Any:
@@ -77,15 +81,15 @@ class Simulation(SimulationCore):
         For an event, returns its value, or raises `DeadlockError` if it can no longer happen.
         Ctrl-C pauses the run, and calling this again resumes it.
         """
-        if isinstance(until, Event):
-            return self.__run_to_event(until)
-        end = math.inf if until is None else seconds(until, "until")
-        if not end > self.now:
-            raise InputError(
-                f"until ({until}) must be greater than the current simulation time ({self.now})"
-            )
         try:
-            self.__run_to(end)
+            if isinstance(until, Event):
+                return self.__run_to_event(until)
+            end = math.inf if until is None else seconds(until, "until")
+            if not end > self.now:
+                raise InputError(
+                    f"until ({until}) must be greater than the current simulation time ({self.now})"
+                )
+            self.__run_to(end, None)
         except StopSimulation as stop:
             return stop.args[0] if stop.args else None
         return None
@@ -119,12 +123,15 @@ class Simulation(SimulationCore):
         return f"{kind} {self.__counts[kind]}"
 
     @property
-    def _queue(self) -> list[tuple[float, int, int, Event]]:
-        """A copy of the schedule, in the form that tracing recipes for SimPy read."""
-        return sorted(self._runtime.scheduled())
+    def _queue(self) -> Schedule:
+        return Schedule(self._runtime)
+
+    @property
+    def _now(self) -> float:
+        return self.now
 
     def __overrides(self, name: str) -> bool:
-        return name in vars(self) or getattr(type(self), name) is not getattr(SimulationCore, name)
+        return name in self.__dict__ or getattr(type(self), name) is not _BUILT_IN[name]
 
     def __run_to_event(self, goal: Event) -> Any:
         if goal.env is not self:
@@ -133,42 +140,43 @@ class Simulation(SimulationCore):
             return goal.value
         if self.__stop not in goal.callbacks:  # a resumed run keeps its place among them
             goal.callbacks.append(self.__stop)
-        outer, self.__goal = self.__goal, goal
-        try:
-            self.__run_to(math.inf)
-        except StopSimulation as stop:
-            if self.__goal is goal:  # the model's own
-                return stop.args[0] if stop.args else None
-        else:
+        self.__run_to(math.inf, goal)
+        if not self.__has_reached_goal:
             raise DeadlockError(
                 'No scheduled events left but "until" event was not triggered: '
                 f"deadlock at {self.now}, waiting for {describe(goal)}\n"
                 + textwrap.indent(repr(Waiting(self._runtime.processes())), "  ")
             )
-        finally:
-            self.__goal = outer
         if not goal.ok:
             raise annotated(goal)
         return goal.value
 
     def __stop(self, event: Event) -> None:
         if event is self.__goal:
-            self.__goal = None
-            event.defused = True  # `run` raises its exception
-            raise StopSimulation
+            self.__has_reached_goal = True
+            if not event.ok:
+                event.defused = True  # `run` raises its exception
+            self._runtime.pause()
 
-    def __run_to(self, end: float) -> None:
+    def __run_to(self, end: float, goal: Event | None) -> None:
         runtime = self._runtime
         runtime.schedule_is_overridden = self.__overrides("schedule")
+        runtime.aim_at(end)
         start = self.now
-        ctrl_c = DeferredCtrlC(runtime.pause)
-        with ctrl_c:
-            if self.__overrides("step"):
-                while self.peek() < end and not ctrl_c.pressed:
-                    self.step()
-            if ctrl_c.pressed or runtime.advance(end):
-                return
-            with progress_bar(100, "%") as show:
-                while not ctrl_c.pressed and not runtime.advance(end):
-                    if end < math.inf:
-                        show(int(100 * (self.now - start) / (end - start)))
+        self.__goal, self.__has_reached_goal = goal, False
+        try:
+            with self.__ctrl_c:
+                if self.__overrides("step"):
+                    while self.peek() < end and not self.__is_over():
+                        self.step()
+                if self.__is_over() or runtime.advance() or self.__is_over():
+                    return
+                with progress_bar(100, "%") as show:
+                    while not (runtime.advance() or self.__is_over()):
+                        if end < math.inf:
+                            show(int(100 * (self.now - start) / (end - start)))
+        finally:
+            self.__goal = None
+
+    def __is_over(self) -> bool:
+        return self.__has_reached_goal or self.__ctrl_c.pressed

@@ -148,6 +148,7 @@ class alignas(lockfree::kCacheSeparation) Partition {
   [[nodiscard]] Ticks stop_time() const { return stop_time_; }
   /// Returns whether an entity has paused the run, and lets the partition go on.
   bool take_pause();
+  [[nodiscard]] bool has_host_calls() const { return !host_calls_.empty(); }
   void run_host_calls();
   /// Records the exception being handled. `kHost` stands for the kernel itself.
   void fail(EntityId entity);

@@ -85,9 +85,9 @@ auto evict(Users& users, double capacity, const Claim& newcomer, Outranks outran
 
 /// Removes the first item of a store that `accepts`.
 template <class Items, class Filter>
-auto take_item(Items& items, const Filter& accepts) -> std::optional<decltype(items.take(0))> {
-  for (std::size_t position = 0; position < items.size(); ++position) {
-    if (accepts(items[position])) {
+auto take_item(Items& items, const Filter& accepts) -> std::optional<decltype(items.take_first())> {
+  for (auto position = items.begin(); position != items.end(); ++position) {
+    if (accepts(*position)) {
       return items.take(position);
     }
   }
