@@ -83,17 +83,6 @@ void bind_distribution(py::module_& module) {
           "count"_a, "seed"_a);
 }
 
-void bind_stream(py::module_& module) {
-  py::class_<RandomStream>(module, "RandomStream")
-      .def(py::init<Seed, std::string_view>(), "seed"_a, "name"_a)
-      .def("bits", &RandomStream::operator())
-      .def("uniform", &RandomStream::uniform)
-      .def("exponential", &RandomStream::exponential)
-      .def(
-          "draw", [](RandomStream& self, const Distribution& from) { return from.sample(self); },
-          "distribution"_a);
-}
-
 template <class... Fields>
 void restore(std::tuple<Fields&...> fields, const py::tuple& state) {
   fields = state.cast<std::tuple<Fields...>>();
@@ -144,7 +133,6 @@ void bind_core(py::module_& module) {
   py::register_local_exception_translator(translate);
   bind_units(module);
   bind_distribution(module);
-  bind_stream(module);
   bind_tally(module);
 }
 

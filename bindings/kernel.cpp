@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "processes/resource.hpp"
+#include "processes/stream.hpp"
 #include "topics.hpp"
 
 namespace tickwise::bindings {
@@ -20,7 +21,7 @@ void initialize_simulation(PySimulation& simulation, const Call& call) {
   simulation.runtime = std::move(runtime);
 }
 
-py::object now(PyObject& simulation) { return runtime_of(&simulation).now(); }
+py::object now(PyObject& simulation) { return runtime_of(&simulation).clock().now(); }
 
 py::object active_process(PyObject& simulation) {
   const PyProcess* const process = runtime_of(&simulation).active;
@@ -38,7 +39,7 @@ py::object schedule(PyObject& simulation, const Call& call) {
   if (PyErr_Occurred() != nullptr) {
     throw py::error_already_set();
   }
-  runtime.enqueue(event, rank, delay ? runtime.seconds_of(delay) : 0);
+  runtime.enqueue(event, rank, delay ? runtime.clock().seconds_of(delay) : 0);
   return py::none();
 }
 
@@ -82,6 +83,7 @@ void add_process_module() {
   add_condition_types(module);
   add_claim_types(module);
   add_resource_type(module);
+  add_stream_type(module);
 }
 
 void bind_runtime(py::module_& module) {

@@ -192,6 +192,15 @@ PyGetSetDef field(const char* name, const char* doc = nullptr) {
   return property<&get_field<Member>, &set_field<Member>>(name, doc);
 }
 
+/// For `for_each_reference`. It goes by position, since dropping a reference can run code that adds
+/// a row.
+template <class Rows, class Member, class Visitor>
+void visit_each(Rows& rows, Member member, Visitor visit) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    visit(std::invoke(member, rows[i]));
+  }
+}
+
 /// Allocates an object of `type`, with all its members zero.
 template <class Object>
 Ref<Object> allocate(PyTypeObject* type) {

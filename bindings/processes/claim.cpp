@@ -36,7 +36,7 @@ void initialize_priority_request(PyPriorityRequest& request, const Call& call) {
     raise(imports().input_error, "a priority must not be NaN");
   }
   request.preempt = preempt ? borrow(preempt) : py::bool_(true);
-  request.time = runtime_of(require_resource(resource).simulation).now();
+  request.time = runtime_of(require_resource(resource).simulation).clock().now();
   request.key = own(PyTuple_Pack(3, request.priority.ptr(), request.time.ptr(),
                                  is_true(request.preempt) ? Py_False : Py_True));
   join(request, resource, Side::put);

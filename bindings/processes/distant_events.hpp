@@ -18,10 +18,7 @@ class DistantEvents {
 
   template <class Visitor>
   void for_each_reference(Visitor visit) {
-    // NOLINTNEXTLINE(modernize-loop-convert): dropping a reference can run code that adds one
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      visit(entries_[i].event);
-    }
+    visit_each(entries_, &Entry::event, visit);
   }
 
  private:

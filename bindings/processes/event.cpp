@@ -179,7 +179,7 @@ void initialize_timeout(PyEventWith& timeout, const Call& call) {
   const auto [simulation, delay, value] = call.bind("timeout", 1, {"env", "delay", "value"});
   set_simulation(timeout, simulation);
   Runtime& runtime = runtime_of(simulation);
-  const double seconds = delay ? runtime.seconds_of(delay) : 0;
+  const double seconds = delay ? runtime.clock().seconds_of(delay) : 0;
   timeout.detail = delay ? borrow(delay) : py::int_(0);
   timeout.value = value ? borrow(value) : py::none();
   runtime.schedule(timeout, kNormal, seconds);

@@ -43,10 +43,7 @@ struct PyProcess : PyEvent {
   py::object name;
   std::size_t position;  ///< in the runtime's list
   std::uint64_t number;
-  std::uint32_t resumes;
-  double lost_delay;          ///< the last that rounded to zero
-  std::uint32_t lost_at;      ///< `resumes` then
-  std::uint32_t lost_delays;  ///< for how many resumes in a row it had been asked for before
+  LostDelays lost;
 
   template <class Visitor>
   void for_each_reference(Visitor visit) {

@@ -32,7 +32,8 @@ inline Types types;
 struct Imports {
   py::handle input_error, process_error, interrupt, preempted, pending;
   py::handle condition_value, all_events, any_events, sorted_queue, accept_any;
-  py::handle seconds, summarize, describe, annotated, invalid_yield, heap_push, heap_pop;
+  py::handle delay_in, delay_in_text, summarize, describe, annotated, invalid_yield, heap_push,
+      heap_pop;
 
   /// Interned names of attributes.
   struct {

@@ -176,7 +176,7 @@ void resume(Runtime& runtime, PyProcess& process, PyEvent& cause) {
     return;
   }
   const Activation activation(runtime, process);
-  ++process.resumes;
+  ++process.lost.resumes;
   py::object last;  // keeps `happened` alive
   for (PyEvent* happened = &cause;;) {
     py::object result;

@@ -65,7 +65,7 @@ bool seat(PyResource& resource, PyClaim& request) {
   ResourceState& state = state_of(resource);
   if (detail::has_room(state.holdings, state.capacity)) {
     state.holdings.push_back(handle_of(request));
-    py::object now = runtime_of(resource.simulation).now();
+    py::object now = runtime_of(resource.simulation).clock().now();
     if (has_type(handle_of(request), types.request)) {
       request.detail = std::move(now);
     } else {

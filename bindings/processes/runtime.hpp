@@ -4,11 +4,13 @@
 #include <exception>
 #include <memory>
 #include <optional>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "processes/c_api.hpp"
+#include "processes/clock.hpp"
 #include "processes/distant_events.hpp"
+#include "processes/pending_events.hpp"
 #include "tickwise/kernel/simulation.hpp"
 #include "tickwise/kernel/timeline.hpp"
 
@@ -43,21 +45,10 @@ class Runtime {
   void schedule(PyEvent& event, std::int64_t priority = kNormal, double delay = 0);
   /// `schedule`, but never through an override of the method of that name.
   void enqueue(PyEvent& event, std::int64_t priority, double delay);
-  /// Checks a delay that a model gives, and returns it in seconds.
-  [[nodiscard]] double seconds_of(py::handle delay) const;
 
-  [[nodiscard]] Ticks ticks() const { return context_ ? context_->now() : Ticks{}; }
-  py::object now() {
-    if (ticks() != shown_ticks_ || !shown_) {
-      shown_ticks_ = ticks();
-      shown_ = own(PyFloat_FromDouble(reading(shown_ticks_)));
-    }
-    return shown_;
-  }
-  /// Null until the simulation starts, since a network may yet ask for a finer tick.
-  [[nodiscard]] const Timebase* timebase() const {
-    return context_ ? &context_->timebase() : nullptr;
-  }
+  [[nodiscard]] Clock& clock() { return clock_; }
+  [[nodiscard]] Ticks ticks() const { return clock_.ticks(); }
+  [[nodiscard]] const Timebase* timebase() const { return clock_.timebase(); }
   [[nodiscard]] Timeline* timeline() const { return timeline_.get(); }
 
   void add_process(PyProcess& process);
@@ -84,7 +75,7 @@ class Runtime {
   void write_timeline(std::ostream& out);
 
   [[nodiscard]] py::list processes() const;
-  [[nodiscard]] std::size_t scheduled_count() const;
+  [[nodiscard]] std::size_t scheduled_count() const { return early_.size() + pending_.size(); }
   /// An entry of the heap of pending events, as (time, priority, serial number, event).
   py::tuple scheduled(std::size_t position);
 
@@ -111,19 +102,10 @@ class Runtime {
 
   template <class Visitor>
   void for_each_reference(Visitor visit) {
-    // By position, since dropping a reference can run code that adds one.
-    // NOLINTBEGIN(modernize-loop-convert)
-    for (auto* const entries : {&slots_, &ranked_}) {
-      for (std::size_t i = 0; i < entries->size(); ++i) {
-        visit((*entries)[i].event);
-      }
-    }
-    for (auto* const objects : {&processes_, &hooks_}) {
-      for (std::size_t i = 0; i < objects->size(); ++i) {
-        visit((*objects)[i]);
-      }
-    }
-    // NOLINTEND(modernize-loop-convert)
+    pending_.for_each_reference(visit);
+    visit_each(early_, [](auto& it) -> py::object& { return it.first.event; }, visit);
+    visit_each(processes_, std::identity{}, visit);
+    visit_each(hooks_, std::identity{}, visit);
     visit(unfinished_);
     distant_.for_each_reference(visit);
   }
@@ -148,23 +130,7 @@ class Runtime {
     void receive(const EntityContext& /*context*/, Fire message) const { runtime->fire(message); }
   };
 
-  struct Entry {
-    py::object event;
-    Ticks time;
-    std::int64_t priority = 0;
-    std::uint64_t serial = 0;
-
-    [[nodiscard]] bool is_after(const Entry& other) const {
-      return std::tie(time, priority, serial) > std::tie(other.time, other.priority, other.serial);
-    }
-  };
-
-  [[nodiscard]] double reading(Ticks ticks) const;
-  [[nodiscard]] Ticks round(double delay) const;
-  void place(Entry entry, double delay);
-  void post(Entry entry, Ticks delay);
-  void rank(Entry entry);
-  void rank_all();
+  void post(PendingEvent&& entry, double delay);
   void fire(Fire message) noexcept;
   void fail() noexcept;
   bool finish_unfinished();
@@ -175,21 +141,14 @@ class Runtime {
   [[noreturn]] static void refuse_access();
 
   std::unique_ptr<Context<Entity>> context_;  ///< once the simulation has started
-  std::vector<Entry> slots_;                  ///< what the kernel's messages stand for
-  std::vector<std::uint32_t> free_slots_;
+  Clock clock_;
+  PendingEvents pending_;
   std::uint64_t serial_ = 0;
-  /// A priority that no lane expresses moves all events to this heap for good. Each message then
-  /// stands for whichever is first.
-  std::vector<Entry> ranked_;
-  Entry stop_;  ///< where the present run ends, in that order
-  bool is_ranked_ = false;
+  PendingEvent stop_;  ///< where the present run ends, in the order of events
   bool running_ = false;
   bool paused_ = false;
   bool unlocked_ = false;
-  py::object shown_;
-  Ticks shown_ticks_;
-  double origin_;
-  std::vector<double> early_delays_;  ///< of the events in `slots_`, before the start
+  std::vector<std::pair<PendingEvent, double>> early_;  ///< with their delays, before the start
   std::vector<py::object> processes_;
   std::uint64_t started_processes_ = 0;
   std::vector<py::object> hooks_;

@@ -251,7 +251,9 @@ def test_the_timeline_shows_waits_and_levels(tmp_path):
     named = [it for it in events if it["name"] == "thread_name"]
     rows = {it["tid"]: f"{it['args']['name']} {it['tid']}" for it in named}
     begins, ends = ([it for it in events if it["ph"] == phase] for phase in "BE")
-    spans = [(rows[a["tid"]], a["name"], a["ts"], b["ts"]) for a, b in zip(begins, ends, strict=True)]
+    spans = [
+        (rows[a["tid"]], a["name"], a["ts"], b["ts"]) for a, b in zip(begins, ends, strict=True)
+    ]
     assert spans == [
         ("visit 1", "a timeout", 1e6, 1_002_000),
         ("visit 2", 'a turn at "d"é\\sk\n"', 1e6, 1_002_000),

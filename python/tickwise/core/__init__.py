@@ -35,7 +35,17 @@ def __getattr__(name: str) -> Any:
     """The names that belong to the layer above."""
     if name in ("Environment", "Simulation"):
         return importlib.import_module("tickwise").Simulation
-    if name in ("Event", "Timeout", "Process", "AllOf", "AnyOf", "URGENT", "NORMAL", "EventPriority", "ProcessGenerator"):
+    if name in (
+        "Event",
+        "Timeout",
+        "Process",
+        "AllOf",
+        "AnyOf",
+        "URGENT",
+        "NORMAL",
+        "EventPriority",
+        "ProcessGenerator",
+    ):
         return getattr(importlib.import_module("tickwise.events"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -4,6 +4,7 @@ import random
 from typing import Any, NoReturn
 
 from tickwise import _native
+from tickwise._processes import StreamCore
 from tickwise.core.arguments import instance
 from tickwise.core.distributions import Distribution
 from tickwise.core.errors import InputError, ProcessError
@@ -13,18 +14,13 @@ class Stream(random.Random):
     """Random numbers that depend only on a seed and a name, with the methods of `random`."""
 
     def __init__(self, seed: _native.Seed, name: str) -> None:
-        self._native = _native.RandomStream(seed, name)
+        self._native = StreamCore(seed, name.encode(errors="surrogatepass"))
+        vars(self).update(random=self._native.random, expovariate=self._native.expovariate)
         self.gauss_next = None
 
     def draw(self, distribution: Distribution) -> float:
         """One sample of a distribution such as `tw.LogNormal(mean="2ms", scv=4)`."""
         return self._native.draw(instance(distribution, Distribution, "distribution")._native)
-
-    def random(self) -> float:
-        return self._native.uniform()
-
-    def expovariate(self, lambd: float = 1.0) -> float:
-        return self._native.exponential() / lambd
 
     def getrandbits(self, k: int) -> int:
         if k < 0:

@@ -1,12 +1,14 @@
-"""The plain objects that the compiled events hand to a model."""
+"""The plain objects and functions that the compiled events use."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from tickwise.core.arguments import seconds
 from tickwise.core.errors import ProcessError
 
 if TYPE_CHECKING:
@@ -106,3 +108,10 @@ def any_events(events: tuple[Event, ...], count: int) -> bool:
 
 def accept_any(item: object) -> bool:
     return True
+
+
+def delay_in(value: object) -> float:
+    return seconds(value, "a delay")
+
+
+delay_in_text = functools.lru_cache(maxsize=1024)(delay_in)
