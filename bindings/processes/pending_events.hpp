@@ -56,6 +56,11 @@ class PendingEvents {
     return first;
   }
 
+  /// Null if the events are ranked.
+  [[nodiscard]] const PendingEvent* in_slot(std::uint32_t slot) const {
+    return is_ranked_ ? nullptr : &entries_[slot];
+  }
+
   /// For priorities that the kernel's lanes do not express, and for those who read the heap.
   void rank() {
     if (!std::exchange(is_ranked_, true)) {

@@ -6,6 +6,7 @@
 
 #include "kernel/scoped_flag.hpp"
 #include "processes/event.hpp"
+#include "tickwise/core/prefetch.hpp"
 
 namespace tickwise::bindings {
 
@@ -57,7 +58,7 @@ void Runtime::enqueue(PyEvent& event, std::int64_t priority, double delay) {
 }
 
 inline void Runtime::post(PendingEvent&& entry, double delay) {
-  if (!clock_.can_reach(delay)) [[unlikely]] {
+  if (delay != 0 && !clock_.can_reach(delay)) [[unlikely]] {
     if (!std::isinf(delay)) {
       distant_.add(std::move(entry.event), timebase()->duration(ticks()) + Duration{delay});
     }
@@ -97,7 +98,39 @@ void Runtime::start() {
   }
 }
 
+/// With many processes, each step from a slot to its event, its process and its generator misses
+/// the caches. Each is fetched two events before the next step reads it.
+void Runtime::prefetch_upcoming() const {
+  const auto slot = [this](std::ptrdiff_t distance) {
+    const auto message = context_->upcoming<Fire>(distance);
+    return message ? pending_.in_slot(message->slot) : nullptr;
+  };
+  const auto event = [&](std::ptrdiff_t distance) {
+    const PendingEvent* const entry = slot(distance);
+    return entry != nullptr ? reinterpret_cast<const PyEvent*>(entry->event.ptr()) : nullptr;
+  };
+  const auto waiter = [&](std::ptrdiff_t distance) {
+    const PyEvent* const awaited = event(distance);
+    return awaited != nullptr ? awaited->callbacks.ptr() : nullptr;
+  };
+  const auto fetch = [](const void* object, std::size_t bytes) {
+    if (object != nullptr) {
+      prefetch(object, bytes);
+    }
+  };
+  fetch(slot(6), 1);
+  fetch(event(4), 128);
+  fetch(waiter(2), 128);
+  if (PyObject* const next = waiter(0); next != nullptr && Py_IS_TYPE(next, types.process)) {
+    fetch(as<PyProcess>(next).generator.ptr(), 256);
+  }
+}
+
 void Runtime::fire(Fire message) noexcept {
+  constexpr std::size_t kFitsInCache = 4096;
+  if (pending_.size() > kFitsInCache && std::exchange(prefetched_at_, ticks()) != ticks()) {
+    prefetch_upcoming();
+  }
   try {
     if (const py::object event = pending_.take(message.slot)) [[likely]] {
       process_event(*this, as<PyEvent>(event));

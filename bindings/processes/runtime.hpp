@@ -132,6 +132,7 @@ class Runtime {
 
   void post(PendingEvent&& entry, double delay);
   void fire(Fire message) noexcept;
+  void prefetch_upcoming() const;
   void fail() noexcept;
   bool finish_unfinished();
   /// Returns whether it reached `end`. Python's lock is released if no Python code can be called.
@@ -145,6 +146,7 @@ class Runtime {
   PendingEvents pending_;
   std::uint64_t serial_ = 0;
   PendingEvent stop_;  ///< where the present run ends, in the order of events
+  Ticks prefetched_at_;
   bool running_ = false;
   bool paused_ = false;
   bool unlocked_ = false;

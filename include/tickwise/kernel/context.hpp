@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -167,6 +168,17 @@ class Context : public EntityContext {
   /// Moves the clock by `delay` if nothing else can happen until then, and returns whether it did.
   /// Otherwise schedule a message: a model must do the same either way.
   [[gnu::always_inline]] bool leap(Ticks delay) { return partition().leap(delay); }
+
+  /// The delayed event about `distance` events away, if it is known and is an `M` for this entity.
+  /// It depends on the partition, so use it only to prefetch.
+  template <Message M>
+  [[nodiscard]] std::optional<M> upcoming(std::ptrdiff_t distance) const {
+    const detail::Event* const event = partition().upcoming(distance);
+    if (event == nullptr || event->port != own_port<M>()) {
+      return std::nullopt;
+    }
+    return event->message<M>();
+  }
 
   /// The message arrives at this tick, before any event that is not urgent.
   template <Message M>

@@ -37,7 +37,7 @@ class ItemsByArrival {
   }
 
   template <class Iterator>
-  Item take(Iterator position) {
+  Item take(const Iterator& position) {
     --size_;
     Item item = std::move(*position);
     items_.erase(position);
@@ -59,7 +59,7 @@ class ItemsByPriority {
   Item take_first() { return take(begin()); }
 
   template <class Iterator>
-  Item take(Iterator position) {
+  Item take(const Iterator& position) {
     return std::move(items_.extract(position).value());
   }
 

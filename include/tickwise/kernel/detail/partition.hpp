@@ -112,6 +112,10 @@ class alignas(lockfree::kCacheSeparation) Partition {
     has_immediate_ = true;
   }
 
+  [[nodiscard]] const Event* upcoming(std::ptrdiff_t distance) const {
+    return queue_.upcoming(distance);
+  }
+
   /// Gives an envelope to the event that is posted next, and returns the port to post it to.
   Port seal(std::uint32_t partition, Ticks delay, Port port, Parcel parcel);
   Timer seal_timer(EntityId owner, Ticks delay, Port port);
