@@ -15,13 +15,17 @@ endif()
 
 include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
-# The suffix is where the cmeel-fmt wheel puts it, in builds by pip.
-find_package(fmt 9 REQUIRED PATH_SUFFIXES cmeel.prefix/lib/cmake/fmt)
+# In builds by pip, the libraries come from wheels that keep them in this folder.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /cmeel.prefix OUTPUT_VARIABLE wheels)
+find_package(fmt 9 REQUIRED HINTS ${wheels})
+find_package(Boost 1.74 REQUIRED CONFIG HINTS ${wheels})
+find_package(Eigen3 REQUIRED CONFIG HINTS ${wheels})
 
 tickwise_topic(core)
 tickwise_header_only(lockfree tickwise::core Threads::Threads)
 tickwise_topic(kernel tickwise::lockfree)
 tickwise_topic(net tickwise::kernel)
+tickwise_topic(queueing tickwise::kernel)
 # For hosts that stay on C++17: the code of the networks, without their need for C++20 headers.
 tickwise_header_only(driver $<LINK_ONLY:tickwise::net>)
 target_compile_features(tickwise_driver INTERFACE cxx_std_17)

@@ -9,6 +9,7 @@ tickwise_benchmark(bench_hold kernel/hold.cpp tickwise::kernel)
 tickwise_benchmark(bench_phold kernel/phold.cpp tickwise::kernel)
 tickwise_benchmark(bench_processes kernel/processes.cpp tickwise::kernel)
 tickwise_benchmark(bench_packet net/packet.cpp tickwise::net)
+tickwise_benchmark(bench_queueing queueing/network.cpp tickwise::queueing)
 
 set(ns3_libraries)
 foreach(module core network internet point-to-point traffic-control)

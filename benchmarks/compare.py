@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 
+import beside_queueing_peers as queues
 import beside_simpy
 import binaries
 from beside_ns3 import Experiment
@@ -67,6 +68,16 @@ def contests() -> Iterator[tuple[str, str, Sample]]:
         ("preemption", beside_simpy.preemption, 100_000),
     ):
         yield f"Python processes, {work}", "SimPy", partial(beside_simpy.contest, model, customers)
+    for work, name in (
+        ("M/M/1", "mm1"),
+        ("closed cycle", "cycle"),
+        ("lognormal cycle", "lognormal"),
+    ):
+        yield f"queueing, {work}", "LINE's LDES", partial(queues.simulation, name)
+    for population, states in ((5, 175_616), (7, 1_728_000)):
+        yield f"queueing, chain of {states:,} states", "Storm", partial(queues.chain, population)
+    for engine in ("ctmc", "kernel"):
+        yield f"queueing, 1,000 stations, {engine}", "4 stations", partial(queues.steps, engine)
     if (os.cpu_count() or 1) > 1:
         for entities, end in ((1_024, 4_000), (100_000, 100)):
             phold = partial(

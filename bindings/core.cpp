@@ -4,6 +4,7 @@
 #include "processes/c_api.hpp"
 #include "tickwise/core/distribution.hpp"
 #include "tickwise/core/error.hpp"
+#include "tickwise/core/fit.hpp"
 #include "tickwise/core/statistics.hpp"
 #include "tickwise/core/units.hpp"
 #include "topics.hpp"
@@ -66,6 +67,12 @@ void bind_distribution(py::module_& module) {
       .def_static("uniform", &Distribution::uniform, "low"_a, "high"_a)
       .def_static("pareto", &Distribution::pareto, "mean"_a, "shape"_a)
       .def_static("piecewise_linear", &Distribution::piecewise_linear, "values"_a, "cumulative"_a)
+      .def_static("gamma", &Distribution::gamma, "mean"_a, "scv"_a)
+      .def_static("weibull", &Distribution::weibull, "mean"_a, "shape"_a)
+      .def_static("empirical", &Distribution::empirical, "values"_a)
+      .def_static("trace", &Distribution::trace, "values"_a, "repeat"_a)
+      .def_static("phase_type", &Distribution::phase_type, "initial"_a, "generator"_a)
+      .def_static("markovian_arrivals", &Distribution::markovian_arrivals, "d0"_a, "d1"_a)
       .def_property_readonly("mean", &Distribution::mean)
       .def_property_readonly("variance", &Distribution::variance)
       .def(
@@ -81,6 +88,23 @@ void bind_distribution(py::module_& module) {
             return samples;
           },
           "count"_a, "seed"_a);
+}
+
+void bind_fit(py::module_& module) {
+  module.def(
+      "fit",
+      [](const Column<double>& samples) {
+        const std::span cells = span_of(samples);
+        const Fit found = unlocked([&] { return fit({cells.begin(), cells.end()}); });
+        std::vector<std::tuple<std::string, std::map<std::string, double>, double, bool>>
+            candidates;
+        candidates.reserve(found.candidates.size());
+        for (const auto& [family, parameters, distance, fits] : found.candidates) {
+          candidates.emplace_back(family, parameters, distance, fits);
+        }
+        return std::pair(candidates, found.correlation);
+      },
+      "samples"_a);
 }
 
 template <class... Fields>
@@ -133,6 +157,7 @@ void bind_core(py::module_& module) {
   py::register_local_exception_translator(translate);
   bind_units(module);
   bind_distribution(module);
+  bind_fit(module);
   bind_tally(module);
 }
 

@@ -6,4 +6,5 @@ PYBIND11_MODULE(_native, module) {
   tickwise::bindings::bind_core(module);
   tickwise::bindings::bind_kernel(module);
   tickwise::bindings::bind_net(module);
+  tickwise::bindings::bind_queueing(module);
 }

@@ -1,6 +1,5 @@
 #include <pybind11/functional.h>
 #include <pybind11/stl.h>
-#include <pybind11/typing.h>
 
 #include "net.hpp"
 #include "tickwise/net/edge_list.hpp"
@@ -15,14 +14,6 @@ namespace {
 
 using namespace net;
 using namespace py::literals;
-using Columns = py::typing::Dict<py::str, py::array>;
-using Whole = std::int64_t;
-
-template <class Make>
-auto unlocked(Make make) {
-  const py::gil_scoped_release release;
-  return make();
-}
 
 Columns columns_of(const Topology& topology) {
   const SwitchGraph& graph = *topology.graph();

@@ -2,6 +2,7 @@
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/typing.h>
 
 #include <functional>
 #include <optional>
@@ -16,6 +17,16 @@ namespace py = pybind11;
 void bind_core(py::module_& module);
 void bind_kernel(py::module_& module);
 void bind_net(py::module_& module);
+void bind_queueing(py::module_& module);
+
+using Columns = py::typing::Dict<py::str, py::array>;
+using Whole = std::int64_t;
+
+template <class Make>
+auto unlocked(Make make) {
+  const py::gil_scoped_release release;
+  return make();
+}
 
 inline std::optional<Duration> optional_duration(std::optional<double> seconds) {
   return seconds ? std::optional(Duration{*seconds}) : std::nullopt;

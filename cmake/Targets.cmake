@@ -40,6 +40,8 @@ function(tickwise_topic topic)
   tickwise_publish(${topic} PUBLIC ${ARGN})
   target_compile_features(tickwise_${topic} PUBLIC cxx_std_20)
   target_include_directories(tickwise_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(tickwise_${topic} PRIVATE
+    $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen>)
   tickwise_configure(tickwise_${topic})
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT TICKWISE_INSTALL)  # built only if the user links it
     set_target_properties(tickwise_${topic} PROPERTIES EXCLUDE_FROM_ALL ON)

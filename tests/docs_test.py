@@ -37,7 +37,8 @@ def test_shell(blocks, tmp_path):
 
 @pytest.mark.parametrize("blocks", examples("cpp"))
 def test_cpp(blocks, tmp_path):
-    libraries = [ROOT / f"build/dev/libtickwise_{topic}.a" for topic in ("net", "kernel", "core")]
+    topics = ("queueing", "net", "kernel", "core")
+    libraries = [ROOT / f"build/dev/libtickwise_{topic}.a" for topic in topics]
     for block in blocks:
         (tmp_path / "example.cpp").write_text(block)
         compiler = ["c++", "-std=c++20", "-pthread", f"-I{ROOT / 'include'}"]

@@ -1,18 +1,26 @@
 """Tickwise: know how a system will perform before you build it."""
 
-from tickwise import _native, core, events, exceptions, net, resources, util
+from tickwise import _native, core, events, exceptions, net, queueing, resources, util
 from tickwise.core.distributions import (
+    MAP,
+    MMPP,
     Deterministic,
     Distribution,
+    Empirical,
     Erlang,
     Exponential,
+    Gamma,
     HyperExponential,
     LogNormal,
     Pareto,
+    PhaseType,
     PiecewiseLinear,
+    Trace,
     Uniform,
+    Weibull,
 )
 from tickwise.core.errors import DeadlockError, Error, InputError, ProcessError, TimeOverflowError
+from tickwise.core.fitting import fit
 from tickwise.events import AllOf, AnyOf, Event, Process, Timeout
 from tickwise.exceptions import Interrupt, SimPyException
 from tickwise.kernel.simulation import Simulation
@@ -25,23 +33,28 @@ Environment = Simulation
 __version__: str = _native.version
 
 __all__ = [
+    "MAP",
+    "MMPP",
     "AllOf",
     "AnyOf",
     "Container",
     "DeadlockError",
     "Deterministic",
     "Distribution",
+    "Empirical",
     "Environment",
     "Erlang",
     "Error",
     "Event",
     "Exponential",
     "FilterStore",
+    "Gamma",
     "HyperExponential",
     "InputError",
     "Interrupt",
     "LogNormal",
     "Pareto",
+    "PhaseType",
     "PiecewiseLinear",
     "PreemptiveResource",
     "PriorityItem",
@@ -55,11 +68,15 @@ __all__ = [
     "Store",
     "TimeOverflowError",
     "Timeout",
+    "Trace",
     "Uniform",
+    "Weibull",
     "core",
     "events",
     "exceptions",
+    "fit",
     "net",
+    "queueing",
     "resources",
     "util",
 ]

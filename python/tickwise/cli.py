@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import tickwise
 from tickwise.net import command as net_command
+from tickwise.queueing import command as queue_command
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,6 +22,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     net_command.declare(
         commands.add_parser("net", help="simulate flows on a network", allow_abbrev=False)
+    )
+    queue_command.declare(
+        commands.add_parser("queue", help="simulate or solve a JMT model", allow_abbrev=False)
     )
     options = parser.parse_args(arguments)
     try:

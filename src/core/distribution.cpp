@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/require.hpp"
+#include "tickwise/core/statistics.hpp"
 
 namespace tickwise {
 namespace {
@@ -21,6 +22,25 @@ double draw_gamma(RandomStream& stream, double shape) {
       return d * v;
     }
   }
+}
+
+/// Makes a `Fill` of a function that draws one sample.
+template <class Draw>
+auto each(Draw draw) {
+  return [draw](RandomStream& stream, std::size_t& /*position*/, std::span<double> samples) {
+    for (double& sample : samples) {
+      sample = draw(stream);
+    }
+  };
+}
+
+/// Phases that are each passed once, in order.
+Phases in_series(std::uint32_t count, double rate) {
+  Phases phases{Choice({{0, 1}}), std::vector(count, rate), {}};
+  for (std::uint32_t phase = 1; phase <= count; ++phase) {
+    phases.next.push_back(Choice({{phase, 1}}));
+  }
+  return phases;
 }
 
 struct CdfPoints {
@@ -56,32 +76,57 @@ struct CdfPoints {
 
 }  // namespace
 
+Distribution Distribution::with(Phases phases) && {
+  phases_ = std::make_shared<const Phases>(std::move(phases));
+  return std::move(*this);
+}
+
 Distribution Distribution::deterministic(double value) {
   require_at_least(value, 0, "Deterministic: value");
-  return {value, 0, [value](RandomStream&) { return value; }};
+  return {value, 0, each([value](RandomStream&) { return value; })};
 }
 
 Distribution Distribution::exponential(double mean) {
   require_positive(mean, "Exponential: mean");
-  return {mean, mean * mean, [mean](RandomStream& stream) { return mean * stream.exponential(); }};
+  const auto fill = [mean](RandomStream& stream, std::size_t&, std::span<double> samples) {
+    stream.exponentials(samples, mean);
+  };
+  return Distribution(mean, mean * mean, fill).with(in_series(1, 1 / mean));
 }
 
 Distribution Distribution::erlang(double mean, std::int64_t phases) {
   require_positive(mean, "Erlang: mean");
   require_between(phases, 1, 1'000'000'000, "Erlang: phases");
-  const auto shape = static_cast<double>(phases);
-  return {mean, mean * mean / shape,
-          [=](RandomStream& stream) { return mean / shape * draw_gamma(stream, shape); }};
+  const auto count = static_cast<std::uint32_t>(phases);
+  Distribution made = gamma(mean, 1.0 / count);
+  return count > Phases::kLimit ? made : std::move(made).with(in_series(count, count / mean));
+}
+
+Distribution Distribution::gamma(double mean, double scv) {
+  require_positive(mean, "Gamma: mean");
+  require_positive(scv, "Gamma: scv");
+  return {mean, scv * mean * mean, each([=](RandomStream& stream) {
+            if (scv <= 1) {
+              return mean * scv * draw_gamma(stream, 1 / scv);
+            }
+            const double larger = draw_gamma(stream, 1 + (1 / scv));
+            return mean * scv * larger * std::exp(-scv * stream.exponential());
+          })};
 }
 
 Distribution Distribution::hyperexponential(double mean, double scv) {
   require_positive(mean, "HyperExponential: mean");
   require_at_least(scv, 1, "HyperExponential: scv");
   const double common = (1 + std::sqrt((scv - 1) / (scv + 1))) / 2;
-  return {mean, scv * mean * mean, [=](RandomStream& stream) {
-            const double branch = stream.uniform() < common ? common : 1 - common;
-            return mean / (2 * branch) * stream.exponential();
-          }};
+  const auto draw = [=](RandomStream& stream) {
+    const double branch = stream.uniform() < common ? common : 1 - common;
+    return mean / (2 * branch) * stream.exponential();
+  };
+  const Choice end({{2, 1}});
+  return Distribution(mean, scv * mean * mean, each(draw))
+      .with({Choice({{0, common}, {1, 1 - common}}),
+             {2 * common / mean, 2 * (1 - common) / mean},
+             {end, end}});
 }
 
 Distribution Distribution::lognormal(double mean, double scv) {
@@ -90,7 +135,15 @@ Distribution Distribution::lognormal(double mean, double scv) {
   const double sigma = std::sqrt(std::log1p(scv));
   const double median = mean / std::sqrt(1 + scv);
   return {mean, scv * mean * mean,
-          [=](RandomStream& stream) { return median * std::exp(sigma * stream.normal()); }};
+          each([=](RandomStream& stream) { return median * std::exp(sigma * stream.normal()); })};
+}
+
+Distribution Distribution::weibull(double mean, double shape) {
+  require_positive(mean, "Weibull: mean");
+  require_at_least(shape, 0.02, "Weibull: shape");
+  const double scale = mean / std::tgamma(1 + (1 / shape));
+  return {mean, std::max(0.0, (scale * scale * std::tgamma(1 + (2 / shape))) - (mean * mean)),
+          each([=](RandomStream& it) { return scale * std::pow(it.exponential(), 1 / shape); })};
 }
 
 Distribution Distribution::uniform(double low, double high) {
@@ -98,7 +151,7 @@ Distribution Distribution::uniform(double low, double high) {
   require_at_least(high, low, "Uniform: high");
   const double width = high - low;
   return {low + (width / 2), width * width / 12,
-          [=](RandomStream& stream) { return low + (width * stream.uniform()); }};
+          each([=](RandomStream& stream) { return low + (width * stream.uniform()); })};
 }
 
 Distribution Distribution::pareto(double mean, double shape) {
@@ -110,7 +163,7 @@ Distribution Distribution::pareto(double mean, double shape) {
   const double variance =
       shape > 2 ? mean * mean / (shape * (shape - 2)) : std::numeric_limits<double>::infinity();
   return {mean, variance,
-          [=](RandomStream& stream) { return least * std::exp(stream.exponential() / shape); }};
+          each([=](RandomStream& it) { return least * std::exp(it.exponential() / shape); })};
 }
 
 Distribution Distribution::piecewise_linear(std::vector<double> values,
@@ -132,11 +185,44 @@ Distribution Distribution::piecewise_linear(std::vector<double> values,
     return std::pow(((low + high) / 2) - mean, 2) + (std::pow(high - low, 2) / 12);
   });
   return {mean, variance,
-          [points](RandomStream& stream) { return points->inverse(stream.uniform()); }};
+          each([points](RandomStream& stream) { return points->inverse(stream.uniform()); })};
+}
+
+Distribution Distribution::empirical(std::vector<double> values) {
+  require_samples(values, "Empirical");
+  const Distribution all = trace(std::move(values));
+  return {all.mean_, all.variance_, each([all](RandomStream& it) { return all.sample(it); })};
+}
+
+Distribution Distribution::trace(std::vector<double> values, bool repeat) {
+  require_samples(values, "Trace");
+  Tally tally;
+  tally.add(values);
+  const auto kept = std::make_shared<const std::vector<double>>(std::move(values));
+  const auto fill = [=](RandomStream& stream, std::size_t& at, std::span<double> samples) {
+    if (at >= kAnywhere) {
+      at = at == kAtStart ? 0 : stream.below(static_cast<std::uint32_t>(kept->size()));
+    }
+    for (double& sample : samples) {
+      at = repeat && at == kept->size() ? 0 : at;
+      sample = at < kept->size() ? (*kept)[at++] : std::numeric_limits<double>::infinity();
+    }
+  };
+  Distribution made(tally.mean(), tally.min() == tally.max() ? 0 : tally.variance(), fill);
+  made.kind_ = repeat ? Kind::cycle : Kind::ending;
+  return made;
+}
+
+double Distribution::sample(RandomStream& stream) const {
+  double value = 0;
+  std::size_t position = kAnywhere;
+  fill_(stream, position, {&value, 1});
+  return value;
 }
 
 void Distribution::sample(RandomStream& stream, std::span<double> samples) const {
-  std::ranges::generate(samples, [&] { return draw_(stream); });
+  std::size_t position = kAtStart;
+  fill_(stream, position, samples);
 }
 
 }  // namespace tickwise

@@ -73,6 +73,23 @@ double RandomStream::exponential_edge(std::size_t layer, double x) {
   return y < std::exp(-x) ? x : exponential();
 }
 
+void RandomStream::exponentials(std::span<double> samples, double mean) {
+  const auto& [width, height, step] = detail::kExponentialZiggurat;
+  RandomStream copy = *this;  // no call sees it, so it stays in registers
+  for (double& sample : samples) {
+    const std::uint64_t bits = copy();
+    const std::size_t layer = bits % detail::Ziggurat::kLayers;
+    double x = top_bits(bits) * step[layer];
+    if (x >= width[layer + 1]) [[unlikely]] {
+      *this = copy;
+      x = exponential_edge(layer, x);
+      copy = *this;
+    }
+    sample = mean * x;
+  }
+  *this = copy;
+}
+
 double RandomStream::normal() {
   // Rejection from the exponential accepts three draws in four, and needs no logarithm.
   for (;;) {

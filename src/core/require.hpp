@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -32,6 +33,17 @@ inline void require_between(std::int64_t value, std::int64_t least, std::int64_t
                             std::string_view what) {
   if (value < least || value > most) {
     refuse("{} must be from {} to {}, got {}", what, least, most, value);
+  }
+}
+
+inline void require_samples(std::span<const double> values, std::string_view what) {
+  if (values.empty()) {
+    refuse("{}: there must be at least one value", what);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(values[i] >= 0 && values[i] < 1e150)) {
+      refuse("{}: value {} must be from 0 to 1e150, got {}", what, i + 1, values[i]);
+    }
   }
 }
 

@@ -1,8 +1,10 @@
 #include "tickwise/core/statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "core/require.hpp"
 
@@ -76,6 +78,46 @@ void Tally::add(double value, double weight) {
   }
 }
 
+void Tally::add(std::span<const double> values) {
+  // Several running figures at once, so that no step waits for the one before.
+  constexpr std::size_t kLanes = 4;
+  const std::size_t whole = values.size() - (values.size() % kLanes);
+  const double origin = whole > 0 ? values[0] : 0;
+  std::array<double, kLanes> sums{};
+  std::array<double, kLanes> squares{};
+  std::array lows{origin, origin, origin, origin};
+  std::array highs = lows;
+  for (std::size_t i = 0; i < whole; i += kLanes) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const double value = values[i + lane];
+      sums[lane] += value - origin;
+      squares[lane] += (value - origin) * (value - origin);
+      lows[lane] = lows[lane] < value ? lows[lane] : value;
+      highs[lane] = highs[lane] > value ? highs[lane] : value;
+    }
+  }
+  const double sum = std::accumulate(sums.begin(), sums.end(), 0.0);
+  const double low = std::ranges::min(lows);
+  const double high = std::ranges::max(highs);
+  if (low > 0 && std::isfinite(sum)) {
+    const auto count = static_cast<double>(whole);
+    const double square = std::accumulate(squares.begin(), squares.end(), 0.0);
+    add_moments(count, origin + (sum / count), std::max(0.0, square - (sum * sum / count)));
+    min_ = std::min(min_, low);
+    max_ = std::max(max_, high);
+    positive_.add(bin_of(high), 0);
+    positive_.add(bin_of(low), 0);
+    const std::uint32_t first = positive_.first;
+    for (const double value : values.first(whole)) {
+      positive_.weights[bin_of(value) - first] += 1;
+    }
+    values = values.subspan(whole);
+  }
+  for (const double value : values) {
+    add(value);
+  }
+}
+
 void Tally::merge(const Tally& other) {
   if (other.weight_ == 0) {
     return;
@@ -114,6 +156,19 @@ double Tally::quantile(double q) const {
     }
   }
   return max_;
+}
+
+double Tally::weight_up_to(double value) const {
+  const std::uint32_t bin = bin_of(std::abs(value));
+  double weight = value >= 0 ? zero_weight_ : 0;
+  for (std::size_t i = 0; i < negative_.weights.size(); ++i) {
+    weight += value >= 0 || negative_.first + i >= bin ? negative_.weights[i] : 0;
+  }
+  for (std::size_t i = 0; value > 0 && i < positive_.weights.size() && positive_.first + i <= bin;
+       ++i) {
+    weight += positive_.weights[i];
+  }
+  return weight;
 }
 
 void Level::set(Ticks now, double value) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 
 namespace tickwise {
@@ -80,6 +81,9 @@ class RandomStream {
     }
     return exponential_edge(layer, x);
   }
+
+  /// The same as `mean * exponential()` for each in turn, but faster.
+  void exponentials(std::span<double> samples, double mean);
 
   /// Normal with mean 0 and variance 1.
   double normal();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -17,6 +18,8 @@ class Tally {
  public:
   /// `value` must be finite and `weight` not negative.
   void add(double value, double weight = 1);
+  /// Adds each with weight 1, several times as fast.
+  void add(std::span<const double> values);
   /// Merge tallies in a fixed order, such as by entity id, to get the same bits on every run.
   void merge(const Tally& other);
 
@@ -30,6 +33,9 @@ class Tally {
   /// The smallest value with at least a share `q` of the weight at or below it, within 0.4%.
   /// Values of eight significant bits, such as the integers up to 256, come back exactly.
   [[nodiscard]] double quantile(double q) const;
+
+  /// The weight of the observations up to `value`, within the same margin.
+  [[nodiscard]] double weight_up_to(double value) const;
 
   /// References to all its plain values, for saving and restoring it.
   auto fields() {
@@ -105,6 +111,9 @@ class Level {
   std::vector<std::int64_t> time_at_count_;
   Tally other_values_;
 };
+
+/// The half-width of a 95% interval for the mean of at least 2 normal samples, in standard errors.
+double student_factor(std::size_t samples);
 
 /// Busy time over available time. It stays defined when the capacity is zero for a while.
 double utilization(const Level& busy, const Level& capacity, Ticks now);

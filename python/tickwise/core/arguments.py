@@ -1,10 +1,11 @@
 """Turns what users pass into plain numbers. `what` names the argument in errors."""
 
 import math
-import numbers
 import reprlib
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from typing import TypeVar
+from numbers import Integral, Real
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def quantity(value: object, what: str) -> _native.Quantity:
         return _native.Quantity(value / timedelta(seconds=1), Dimension.time)
     if isinstance(value, np.timedelta64):
         return _native.Quantity(value / np.timedelta64(1, "s"), Dimension.time)
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if isinstance(value, Real) and not isinstance(value, bool):
         try:
             return _native.Quantity(float(value), Dimension.none)
         except (OverflowError, TypeError):
@@ -35,6 +36,26 @@ def quantity(value: object, what: str) -> _native.Quantity:
 
 def number(value: object, what: str) -> float:
     return quantity(value, what).value_in(Dimension.none, what)
+
+
+def sequence(values: object, what: str) -> list[Any]:
+    """The items of a list, an array or the like. Text and dicts are not sequences here."""
+    array = np.asarray(values) if hasattr(values, "__array__") else None
+    if array is not None and array.ndim > 0:
+        return list(array.astype(float).tolist() if array.dtype.kind in "iuf" else array)
+    if (
+        array is not None
+        or isinstance(values, str | bytes | Mapping)
+        or not isinstance(values, Iterable)
+    ):
+        raise InputError(f"{what} must be a sequence, got {reprlib.repr(values)}")
+    return list(values)
+
+
+def numbers(values: object, what: str, dimension: Dimension = Dimension.none) -> tuple[float, ...]:
+    return tuple(
+        quantity(value, what).value_in(dimension, what) for value in sequence(values, what)
+    )
 
 
 def seconds(value: object, what: str) -> float:
@@ -68,13 +89,17 @@ def whole(value: object, what: str, *, bits: int = 31) -> int:
     if type(value) is int and 0 <= value < 1 << bits:
         return value
     try:
-        exact = int(value) if isinstance(value, numbers.Integral) else number(value, what)
+        exact = int(value) if isinstance(value, Integral) else number(value, what)
     except InputError:
         exact = -1
     if isinstance(value, bool) or not 0 <= exact < 2**bits or exact != int(exact):
         rule = f"a whole number, not negative and below 2^{bits}"
         raise InputError(f"{what} must be {rule}, got {reprlib.repr(value)}")
     return int(exact)
+
+
+def optional_whole(value: object, what: str, *, bits: int = 31) -> int | None:
+    return None if value is None else whole(value, what, bits=bits)
 
 
 def seed_of(seed: object, replication: object = 0) -> _native.Seed:

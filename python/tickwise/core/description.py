@@ -21,7 +21,7 @@ class Description:
         return isinstance(other, Description) and self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash(self._maker)  # an argument may be a dict
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(self._maker, **self._arguments), ()

@@ -9,7 +9,7 @@ _QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar(total: int, unit: str) -> Iterator[Callable[[int], None]]:
+def progress_bar(total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with the count done so far.
 
     The bar appears after a second, on a terminal or in a notebook, and never in a pipe.

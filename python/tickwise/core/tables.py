@@ -45,6 +45,20 @@ def as_frame(table: object, what: str) -> pd.DataFrame:
         raise InputError(f"{what} is not a table: {error}") from None
 
 
+def same_table(a: pd.DataFrame | None, b: pd.DataFrame | None) -> bool:
+    return a is b or (a is not None and b is not None and a.equals(b))
+
+
+def words_of(label: object) -> list[str]:
+    return re.findall(r"[^\s_()\[\]#%-]+", str(label))
+
+
+def unit_of(label: object) -> str | None:
+    """The unit that ends a heading such as "start_us" or "Size (kB)"."""
+    words = words_of(label)
+    return _as_unit(words[-1]) if len(words) > 1 else None
+
+
 def find_headings(labels: Collection[object], aliases: Aliases) -> dict[str, Heading]:
     """Match headings such as "Src", "start_us" or "Size (kB)" to our names.
 
@@ -53,11 +67,11 @@ def find_headings(labels: Collection[object], aliases: Aliases) -> dict[str, Hea
     exact = {label: Heading(label, None) for label in aliases if list(labels).count(label) == 1}
     found = dict(exact)
     for label in labels:
-        words = re.findall(r"[^\s_()\[\]#%-]+", str(label))
+        words = words_of(label)
         for name in aliases.keys() - exact.keys():
             if "".join(words).lower() in aliases[name]:
                 heading = Heading(label, None)
-            elif "".join(words[:-1]).lower() in aliases[name] and (unit := _as_unit(words[-1])):
+            elif "".join(words[:-1]).lower() in aliases[name] and (unit := unit_of(label)):
                 heading = Heading(label, unit)
             else:
                 continue

@@ -122,6 +122,15 @@ class Simulation(SimulationCore):
         self.__counts[kind] += 1
         return f"{kind} {self.__counts[kind]}"
 
+    def _name_component(self, kind: str) -> str:
+        """A name of its own for something that is about to be attached."""
+        if self._runtime.started:
+            raise InputError(
+                "attach the network before the first run, step or peek, which fixes the parts of "
+                "the simulation and its tick="
+            )
+        return self._numbered(kind).removesuffix(" 1")
+
     @property
     def _queue(self) -> Schedule:
         return Schedule(self._runtime)

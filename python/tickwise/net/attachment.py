@@ -99,11 +99,7 @@ class Network:
     ) -> None:
         self._sim = instance(sim, Simulation, "the first argument")
         self.topology = instance(topology, Topology, "topology")
-        if sim._runtime.started:
-            raise InputError(
-                "attach the network before the first run, step or peek, which fixes the parts of "
-                "the simulation and its tick="
-            )
+        name = sim._name_component("net")
         self._host_count = topology.host_count
         self._background = None if background is None else flow_table(background, name="background")
         self._matcher = _native.Matcher()
@@ -119,7 +115,7 @@ class Network:
             topology._native,
             native_model(model),
             native_flows(self._background),
-            sim._numbered("net").removesuffix(" 1"),
+            name,
             self._hear,
         )
 

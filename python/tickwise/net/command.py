@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from tickwise import net
-from tickwise.core.errors import InputError, located
+from tickwise.core.commands import check_outputs, flag, json_rows, number_or_text, save_plots
+from tickwise.core.errors import InputError
 from tickwise.core.files import write_csv
 from tickwise.net.plots import Kind
 
@@ -90,21 +91,13 @@ def declare(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--workload", choices=_WORKLOADS, help="(default poisson)")
     for title, options in _OPTIONS.items():
         for name, text in options.items():
-            kind = str if name in _WORDS else _number_or_text
-            groups[title].add_argument(_flag(name), metavar="X", help=text, type=kind)
+            kind = str if name in _WORDS else number_or_text
+            groups[title].add_argument(flag(name), metavar="X", help=text, type=kind)
     output = groups["output"]
     output.add_argument("--json", action="store_true", help="print JSON instead of a table")
     output.add_argument("--plot", metavar="FILE", help="draw slowdown, link load and any queues")
     for table in _TABLES:
         output.add_argument(f"--save-{table}", metavar="FILE", help=f"write the {table} as CSV")
-
-
-def _number_or_text(text: str) -> int | str:
-    return int(text) if text.isdecimal() else text
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _given(options: argparse.Namespace, title: str) -> dict[str, Any]:
@@ -116,11 +109,11 @@ def _call(function: Callable[..., T], label: str, given: dict[str, Any], **known
     """Call with the options given, and with whichever of `known` and the defaults it takes."""
     parameters = inspect.signature(function).parameters
     for name in given.keys() - parameters.keys():
-        raise InputError(f"{_flag(name)} does not apply to {label}")
+        raise InputError(f"{flag(name)} does not apply to {label}")
     arguments = {**_DEFAULTS, **known, **given}
     for name, parameter in parameters.items():
         if name not in arguments and parameter.default is parameter.empty:
-            raise InputError(f"{label} needs {_flag(name)}")
+            raise InputError(f"{label} needs {flag(name)}")
     return function(**{name: arguments[name] for name in parameters if name in arguments})
 
 
@@ -157,41 +150,17 @@ def _check_outputs(options: argparse.Namespace) -> None:
     """Refuse before the run what would fail after it, or would overwrite another file in use."""
     if options.save_queues and options.queue_interval is None:
         raise InputError("--save-queues needs --queue-interval")
-    inputs = (options.flows, options.sizes, options.topology)
-    in_use = {Path(name).resolve() for name in inputs if name}
-    for name in filter(None, (options.plot, *(vars(options)[f"save_{t}"] for t in _TABLES))):
-        path = Path(name).resolve()
-        with located(name):
-            if not path.parent.is_dir() or path.is_dir():
-                raise InputError("it is a folder, or its folder does not exist")
-            if path in in_use:
-                raise InputError("it is also an input or another output, and would be overwritten")
-        in_use.add(path)
-    if options.plot:
-        from matplotlib.backend_bases import FigureCanvasBase
-
-        if Path(options.plot).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-            raise InputError(f"{options.plot}: end its name with a format, such as .png or .pdf")
-
-
-def _save_plot(result: net.Result, path: str) -> None:
-    from matplotlib.figure import Figure
-
-    count = 2 if result.queues is None else 3
-    figure = Figure(figsize=(5.5 * count, 4.2), layout="constrained")
-    for kind, ax in zip(get_args(Kind), figure.subplots(1, count), strict=False):
-        result.plot(kind, ax=ax)
-    figure.savefig(path, dpi=150)
+    saved = [vars(options)[f"save_{table}"] for table in _TABLES]
+    check_outputs((options.flows, options.sizes, options.topology), saved, options.plot)
 
 
 def _as_json(result: net.Result) -> str:
-    by_size = result.by_size().reset_index().astype(object)
     summary = {
         "flows": len(result.flows),
         "duration": result.duration,
         "counters": result.counters,
         "settings": result.settings,
-        "by_size": by_size.where(by_size.notna(), None).to_dict("records"),
+        "by_size": json_rows(result.by_size()),
     }
     return json.dumps(summary, indent=2)
 
@@ -208,4 +177,5 @@ def _run(options: argparse.Namespace) -> None:
         if path := vars(options)[f"save_{table}"]:
             write_csv(getattr(result, table), path, index=table != "flows")
     if options.plot:
-        _save_plot(result, options.plot)
+        kinds = get_args(Kind)[: 2 if result.queues is None else 3]
+        save_plots(result.plot, kinds, options.plot)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from tickwise.core.arguments import instance
+from tickwise.core import plotting
 from tickwise.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,24 +20,11 @@ _MOST_LINES = 8
 
 
 def draw(result: Result, kind: Kind, ax: Axes | None) -> Axes:
-    from matplotlib.axes import Axes
-
     kinds = {"slowdown": _slowdown, "links": _links, "queues": _queues}
-    if str(kind) not in kinds:
-        raise InputError(f"kind must be one of {', '.join(kinds)}, got {kind!r}")
     if kind == "queues" and result.queues is None:
         raise InputError("no queues were traced; simulate with queue_interval=")
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.subplots(layout="constrained")[1]
-    kinds[kind](result, instance(ax, Axes, "ax"))
-    ax.grid(alpha=0.3)
-    if ax.lines:
-        # Labels hold the names of users' nodes, which are neither formulas nor to be hidden.
-        labels = [str(line.get_label()) for line in ax.lines]
-        for text in ax.legend(list(ax.lines), labels, fontsize="small").get_texts():
-            text.set_parse_math(False)
+    ax = plotting.draw(kinds, kind, result, ax)
+    plotting.add_legend(ax, ax.lines)
     return ax
 
 

@@ -15,6 +15,7 @@ from tickwise import _native
 from tickwise._native import Dimension
 from tickwise.core.arguments import Quantity, byte_count, number, show
 from tickwise.core.errors import InputError
+from tickwise.core.tables import same_table
 from tickwise.net import plots
 from tickwise.net.topology import Topology
 
@@ -90,12 +91,11 @@ class Result:
         if not isinstance(other, Result):
             return NotImplemented
         names = ("flows", "links", "queues", "messages")
-        tables = [(getattr(self, name), getattr(other, name)) for name in names]
         return (self.counters, self.settings, self.duration) == (
             other.counters,
             other.settings,
             other.duration,
-        ) and all(a is b or (a is not None and b is not None and a.equals(b)) for a, b in tables)
+        ) and all(same_table(getattr(self, name), getattr(other, name)) for name in names)
 
     def __repr__(self) -> str:
         table = self._summary()

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from tickwise import _native
-from tickwise.core.arguments import Quantity, instance, optional_seconds, seconds, seed_of, whole
+from tickwise.core.arguments import (
+    Quantity,
+    instance,
+    optional_seconds,
+    optional_whole,
+    seconds,
+    seed_of,
+    whole,
+)
 from tickwise.core.errors import InputError
 from tickwise.core.progress import progress_bar
 from tickwise.net.flow_table import flow_table, native_flows
@@ -52,7 +60,7 @@ class Run:
             native_flows(self._flows),
             native_model(model),
             seed_of(seed),
-            None if threads is None else whole(threads, "threads"),
+            optional_whole(threads, "threads"),
             optional_seconds(tick, "tick"),
             optional_seconds(queue_interval, "queue_interval"),
             None if queue_links is None else np.array(queue_links),

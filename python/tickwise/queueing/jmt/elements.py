@@ -1,0 +1,71 @@
+"""JMT's XML, which stores each part as a Java class with its constructor's arguments."""
+
+import math
+from xml.etree.ElementTree import Element
+
+from tickwise.core.errors import InputError
+
+
+class NotModelledError(InputError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Tickwise does not model {what}")
+
+
+def attribute(element: Element, name: str) -> str:
+    if (value := element.get(name)) is None:
+        raise InputError(f"<{element.tag}> has no {name}")
+    return value
+
+
+def to_number(text: str | None, what: str) -> float:
+    try:
+        if math.isfinite(value := float(text or "")):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{what} must be a number, got {text!r}")
+
+
+class Parameter:
+    """A section, or one of its parameters at any depth."""
+
+    def __init__(self, element: Element) -> None:
+        self._element = element
+        self.name = element.get("name", "")
+        self.kind = element.get("className") or element.get("classPath", "").rpartition(".")[2]
+        self.text = (element.findtext("value") or "").strip()
+
+    @property
+    def number(self) -> float:
+        return to_number(self.text, self.name)
+
+    @property
+    def items(self) -> list["Parameter"]:
+        return [Parameter(it) for it in self._element if it.tag in ("parameter", "subParameter")]
+
+    @property
+    def values(self) -> list[str]:
+        """All the values inside it."""
+        return [(it.text or "").strip() for it in self._element.iter("value")]
+
+    def unpack(self, count: int) -> list["Parameter"]:
+        if len(items := self.items) != count:
+            raise InputError(f"{self.name or self.kind} has {len(items)} parts instead of {count}")
+        return items
+
+    def get(self, *names: str) -> "Parameter | None":
+        return next((it for it in self.items if it.name in names), None)
+
+    def need(self, *names: str) -> "Parameter":
+        if (found := self.get(*names)) is None:
+            raise InputError(f"{self.name or self.kind} has no {names[0]}")
+        return found
+
+    def by_class(self) -> dict[str, "Parameter"]:
+        names = [it.text or "" for it in self._element.findall("refClass")]
+        return dict(zip(names, self.unpack(len(names)), strict=True))
+
+    def of_class(self, name: str) -> "Parameter":
+        if (found := self.by_class().get(name)) is None:
+            raise InputError(f'{self.name} has no entry for class "{name}"')
+        return found
