@@ -135,7 +135,12 @@ Distribution Distribution::lognormal(double mean, double scv) {
   const double sigma = std::sqrt(std::log1p(scv));
   const double median = mean / std::sqrt(1 + scv);
   return {mean, scv * mean * mean,
-          each([=](RandomStream& stream) { return median * std::exp(sigma * stream.normal()); })};
+          [=](RandomStream& stream, std::size_t& /*position*/, std::span<double> samples) {
+            stream.normals(samples);
+            for (double& sample : samples) {
+              sample = median * std::exp(sigma * sample);
+            }
+          }};
 }
 
 Distribution Distribution::weibull(double mean, double shape) {

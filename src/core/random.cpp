@@ -90,14 +90,21 @@ void RandomStream::exponentials(std::span<double> samples, double mean) {
   *this = copy;
 }
 
-double RandomStream::normal() {
-  // Rejection from the exponential accepts three draws in four, and needs no logarithm.
-  for (;;) {
+void RandomStream::normals(std::span<double> samples) {
+  // Rejection from the exponential accepts three draws in four, and needs no logarithm. A draw
+  // that is rejected is overwritten, so there is no branch to mispredict.
+  for (std::size_t filled = 0; filled < samples.size();) {
     const double x = exponential();
-    if (2 * exponential() >= (x - 1) * (x - 1)) {
-      return std::copysign(x, uniform() - 0.5);
-    }
+    const bool is_accepted = 2 * exponential() >= (x - 1) * (x - 1);
+    samples[filled] = std::copysign(x, std::bit_cast<double>((*this)()));
+    filled += std::size_t{is_accepted};
   }
+}
+
+double RandomStream::normal() {
+  double sample = 0;
+  normals({&sample, 1});
+  return sample;
 }
 
 }  // namespace tickwise

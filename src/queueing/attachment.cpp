@@ -1,6 +1,7 @@
 #include "tickwise/queueing/attachment.hpp"
 
 #include "queueing/batch_series.hpp"
+#include "queueing/stability.hpp"
 #include "queueing/table.hpp"
 #include "queueing/timed_network.hpp"
 
@@ -57,9 +58,9 @@ Attachment::Attachment(Simulation& simulation, const Network& network, const Att
   if (const Duration tick = tick_for(state_->plan, 1e-4, 0); tick < 1_ns) {
     simulation.request_tick(tick);
   }
-  TimedNetwork& timed =
-      *TimedNetwork::add_to(simulation, state_->plan, options.name,
-                            {.seed = simulation.seed(), .records = options.records}, {});
+  TimedNetwork& timed = *TimedNetwork::add_to(
+      simulation, state_->plan, options.name,
+      {.seed = {RandomStream(simulation.seed(), options.name)()}, .records = options.records}, {});
   state_->network = &timed;
   state_->warm_up = options.warm_up;
   timed.hooks = {.on_start = [state = state_] { state->start(); },
@@ -130,6 +131,8 @@ Result Attachment::result() const {
   result.replications = 1;
   table.add_stations(result);
   table.add_classes(result);
+  const Stability stability(state.plan);
+  stability.mark(stability.unstable_gates(batches), batches, result);
   add_counters(result, flow.accounts.ledger.counters);
   if (flow.accounts.ledger.keeps_records) {
     flow.accounts.add_records(result, 0);

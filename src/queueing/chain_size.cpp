@@ -32,18 +32,9 @@ double room_at(const Plan& plan, const Place& place) {
     room = sure == place.balking->end() ? room : static_cast<double>(sure - place.balking->begin());
   }
   bool waits = false;
-  if (place.region != kNone) {
-    const Region& region = plan.network.regions()[place.region];
-    const std::string& name = plan.classes[place.job_class].description->name;
-    const auto own = region.class_capacities.find(name);
-    const std::int64_t limit = std::min(region.capacity.value_or(kNone),
-                                        own == region.class_capacities.end() ? kNone : own->second);
-    const auto rule = region.class_when_full.find(name);
-    if (limit < kNone) {
-      waits = (rule == region.class_when_full.end() ? region.when_full : rule->second) !=
-              Overflow::drop;
-      room = std::min(room, static_cast<double>(limit));
-    }
+  if (const auto limit = plan.region_limit(place)) {
+    waits = limit->second != Overflow::drop;
+    room = std::min(room, static_cast<double>(limit->first));
   }
   if (place.station != kNone && plan.stations[place.station].capacity != kNone) {
     waits = waits || (place.node->when_full == Overflow::wait && room == kNever);

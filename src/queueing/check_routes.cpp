@@ -29,6 +29,13 @@ void check_cycle(const Plan& plan, const ClassPlan& job_class) {
   const std::vector<bool> returns = plan.leading_to(
       plan.places_where([&](const Place& it) { return it.station == job_class.home; }));
   for (Index place = 0; place < plan.places.size(); ++place) {
+    const Place& it = plan.places[place];
+    if (reached[place] && plan.can_lose(it) && plan.classes[it.job_class].home != job_class.home) {
+      refuse(
+          "{}: a job that gives up goes back to its start, so class \"{}\", which turns into this "
+          "one, needs the same start",
+          plan.describe(place), job_class.description->name);
+    }
     if (reached[place] && !returns[place]) {
       refuse("{}: its routing never leads back to the start, \"{}\"", plan.describe(place),
              job_class.description->start);

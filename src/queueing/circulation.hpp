@@ -21,7 +21,7 @@ class Circulation {
  public:
   /// `present` is by station and `seen` by place. Both stay current.
   Circulation(World& world, const Plan& plan, std::span<const Index> present,
-              std::span<const Totals> seen)
+              std::span<const Totals> seen, Seed seed)
       : gates(plan, present),
         world_(&world),
         plan_(&plan),
@@ -29,7 +29,7 @@ class Circulation {
         present_(present),
         is_waking_(gates.state.waiting.size()) {
     for (Index policy = 0; policy < plan.policies.size(); ++policy) {
-      dispatchers_.emplace_back(plan, policy, present, seen);
+      dispatchers_.emplace_back(plan, policy, present, seen, seed);
     }
   }
 
@@ -48,6 +48,12 @@ class Circulation {
     if (places_[from].is_plain && places_[to].is_plain) {
       world_->leave(job, from);
       world_->enter(job, to);
+    } else if (places_[from].is_plain && places_[to].kind == NodeKind::exit) {
+      world_->leave(job, from);
+      world_->end({job, to}, /*lost=*/false);
+      if (!agenda_.empty()) {
+        run_agenda();
+      }
     } else {
       run({.job = job, .to = to, .held = from, .slot = slot_at(from)});
     }
@@ -87,6 +93,12 @@ class Circulation {
 
   [[gnu::noinline]] void run(const Move& first) {
     proceed(first);
+    if (!agenda_.empty()) {
+      run_agenda();
+    }
+  }
+
+  [[gnu::noinline]] void run_agenda() {
     while (!agenda_.empty()) {
       const Task task = agenda_.pop();
       if (task.gate == kNone) {

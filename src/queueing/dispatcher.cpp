@@ -10,45 +10,54 @@ namespace {
 using Merit = Policy::Merit;
 using Rule = Policy::Rule;
 
-std::vector<std::int64_t> first_scores(const Plan& plan, const Place& from, Merit merit) {
-  if (merit != Merit::speed) {
-    return std::vector<std::int64_t>(from.branches.size(), 1);
-  }
-  std::vector<double> rates;
-  for (const Choice::Outcome& branch : from.branches) {
+}  // namespace
+
+std::vector<Dispatcher::Candidate> Dispatcher::candidates_of(const Plan& plan, Index policy,
+                                                             Seed seed) {
+  const auto [description, from] = plan.policies[policy];
+  RandomStream stream = plan.stream(seed, from, "ties");
+  std::vector<Candidate> candidates;
+  for (const Choice::Outcome& branch : plan.places[from].branches) {
     const Place& place = plan.places[branch.value];
-    rates.push_back(static_cast<double>(place.node->servers) /
-                    std::max(place.mean_service, 1e-200));
+    const Index servers = place.station == kNone ? 1 : plan.stations[place.station].servers;
+    candidates.push_back({branch.value, place.station, 1.0 * servers, place.mean_service});
+    if (description->rule != Rule::round_robin) {
+      std::swap(candidates.back(), candidates[stream.below(count_of(candidates))]);
+    }
   }
-  const double fastest = std::ranges::max(rates);
-  std::vector<std::int64_t> scores(rates.size());
-  std::ranges::transform(rates, scores.begin(),
-                         [&](double rate) { return 1 + std::llround(rate / fastest * 0x1p32); });
+  return candidates;
+}
+
+std::vector<std::int64_t> Dispatcher::first_scores() const {
+  std::vector<std::int64_t> scores(candidates_.size(), 1);
+  if (policy_->merit == Merit::speed) {
+    const auto rate_of = [](const Candidate& it) {
+      return it.servers / std::max(it.mean_service, 1e-200);
+    };
+    const double fastest = rate_of(std::ranges::max(candidates_, {}, rate_of));
+    std::ranges::transform(candidates_, scores.begin(), [&](const Candidate& it) {
+      return 1 + std::llround(rate_of(it) / fastest * 0x1p32);
+    });
+  }
   return scores;
 }
 
-}  // namespace
-
 Dispatcher::Dispatcher(const Plan& plan, Index policy, std::span<const Index> present,
-                       std::span<const Totals> seen)
+                       std::span<const Totals> seen, Seed seed)
     : policy_(plan.policies[policy].first),
       present_(present),
       seen_(seen),
-      all_(policy_->targets.size()),
+      candidates_(candidates_of(plan, policy, seed)),
+      all_(candidates_.size()),
       sample_size_(static_cast<Index>(policy_->sample.value_or(
           policy_->rule == Rule::two_pools ? policy_->fast_pool : std::ssize(all_)))),
-      standings_(first_scores(plan, plan.places[plan.policies[policy].second], policy_->merit)),
+      standings_(first_scores()),
       listings_(all_.size()) {
   std::iota(all_.begin(), all_.end(), 0);
   positions_ = all_;
-  for (const Choice::Outcome& branch : plan.places[plan.policies[policy].second].branches) {
-    const Place& place = plan.places[branch.value];
-    const Index servers = place.station == kNone ? 1 : plan.stations[place.station].servers;
-    candidates_.push_back({branch.value, place.station, 1.0 * servers, place.mean_service});
-    if (policy_->rule == Rule::idle_queue) {
-      by_station_.emplace(place.station, candidates_.size() - 1);
-      hear_idle(place.station);
-    }
+  for (Index target = 0; policy_->rule == Rule::idle_queue && target < all_.size(); ++target) {
+    by_station_.emplace(candidates_[target].station, target);
+    list_idle(target, ++turns_);
   }
   if (policy_->memory) {
     buckets_.fill(std::vector<std::int64_t>(all_.size()));

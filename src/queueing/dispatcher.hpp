@@ -18,7 +18,7 @@ class Dispatcher {
  public:
   /// `present` is by station and `seen` by place. Both stay current.
   Dispatcher(const Plan& plan, Index policy, std::span<const Index> present,
-             std::span<const Totals> seen);
+             std::span<const Totals> seen, Seed seed);
 
   /// Whether its choices depend on nothing but the jobs present.
   static bool is_memoryless(const Policy& policy);
@@ -39,6 +39,9 @@ class Dispatcher {
   };
   static constexpr std::size_t kBuckets = 4;
 
+  static std::vector<Candidate> candidates_of(const Plan& plan, Index policy, Seed seed);
+  [[nodiscard]] std::vector<std::int64_t> first_scores() const;
+
   template <class Chance, class Cost>
   Index cheapest(std::span<const Index> targets, Chance& chance, Cost cost) const;
   /// Of `count` from `pool`, picked evenly.
@@ -57,8 +60,8 @@ class Dispatcher {
   const Policy* policy_;
   std::span<const Index> present_;
   std::span<const Totals> seen_;
-  std::vector<Candidate> candidates_;
-  std::vector<Index> all_;  ///< 0, 1, 2, ...
+  std::vector<Candidate> candidates_;  ///< in random order but for round robin, which settles ties
+  std::vector<Index> all_;             ///< 0, 1, 2, ...
   Index sample_size_;
   std::vector<Index> sample_;
   std::vector<Index> picks_;

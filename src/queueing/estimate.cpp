@@ -29,8 +29,10 @@ double Estimator::lag_one() const {
 }
 
 double Estimator::correlation(std::span<const Part> parts) {
-  find_errors(parts);
-  return lag_one();
+  const double value = find_errors(parts);
+  // In a model with nothing random, the errors are only those of rounding.
+  const auto is_negligible = [&](double error) { return std::abs(error) < 1e-6 * value; };
+  return std::ranges::all_of(errors_, is_negligible) ? 0 : lag_one();
 }
 
 Estimate Estimator::estimate(std::span<const Part> parts) {
@@ -41,8 +43,13 @@ Estimate Estimator::estimate(std::span<const Part> parts) {
     return bare;
   }
   // Neighbours are pooled into groups that are near enough independent.
-  const std::size_t wanted = lag_one() > 0.25 ? 6 : 12;
-  const std::size_t groups = runs_ >= wanted ? runs_ : std::min(parts.size(), wanted);
+  const double correlation = lag_one();
+  std::size_t wanted = 12;
+  if (correlation > 0.25) {
+    wanted = correlation > 0.5 ? 4 : 6;
+  }
+  const std::size_t groups =
+      runs_ >= std::max<std::size_t>(wanted, 6) ? runs_ : std::min(parts.size(), wanted);
   std::vector<double> pooled(groups);
   double squares = 0;
   double cubes = 0;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/require.hpp"
 #include "queueing/batch_series.hpp"
 #include "queueing/markov_servers.hpp"
-#include "queueing/sources.hpp"
 
 namespace tickwise::queueing {
 namespace {
@@ -14,18 +14,6 @@ constexpr std::int64_t kMaxReplications = 10'000;
 
 bool ends(const SourcePlan& source) {
   return source.arrivals->gaps.ends() || (source.arrivals->pace && source.arrivals->pace->ends());
-}
-
-std::vector<const Schedule*> schedules_of(const Plan& plan) {
-  std::vector<const Schedule*> found;
-  const auto add = [&](const std::optional<Schedule>& it) {
-    if (it) {
-      found.push_back(&*it);
-    }
-  };
-  std::ranges::for_each(plan.stations, [&](const StationPlan& it) { add(it.node->shifts); });
-  std::ranges::for_each(plan.sources, [&](const SourcePlan& it) { add(it.arrivals->pace); });
-  return found;
 }
 
 const Column& column_named(const std::string& name) {
@@ -90,7 +78,7 @@ void Experiment::check_options() const {
 }
 
 void Experiment::choose_length() {
-  const std::vector<const Schedule*> schedules = schedules_of(plan);
+  const std::vector<const Schedule*> schedules = plan.schedules();
   has_steady_state =
       !options.window && schedules.empty() && std::ranges::none_of(plan.sources, ends);
   const bool has_cycles = std::ranges::any_of(
@@ -109,12 +97,6 @@ void Experiment::choose_length() {
       refuse("give until=, since {}",
              options.window ? "windows need an end" : "the model changes with time");
     }
-  } else if (!has_length && options.window) {
-    double last = 0;
-    for (Sources sources(plan, options.seed); sources.next_time() < kNever; sources.pop()) {
-      last = sources.next_time();
-    }
-    options.until = (std::floor(last / options.window->seconds) + 1) * *options.window;
   }
   if (options.until && options.warm_up >= options.until) {
     refuse("warm_up must be shorter than the run, which ends at {}", to_string(*options.until));
@@ -140,7 +122,7 @@ void Experiment::choose_engine() {
   if (options.engine == "recursion") {
     obstacle = options.records ? "it keeps no records" : against_recursion;
   } else if (options.engine == "ctmc") {
-    obstacle = markov_obstacle(plan);
+    obstacle = sampler_obstacle(plan);
   } else if (options.engine != "kernel") {
     refuse("engine must be recursion, ctmc or kernel, got \"{}\"", *options.engine);
   }

@@ -29,7 +29,7 @@ Explorer::Explorer(const Plan& plan, std::int64_t max_states, const Progress& pr
     : plan_(&checked(plan)),
       stations_(plan),
       present_(plan.stations.size()),
-      circulation_(*this, plan, present_, {}),
+      circulation_(*this, plan, present_, {}, {}),
       has_gates_(can_wait_for_room(plan)),
       index_(plan.stations.size() + plan.sources.size() + std::size_t{has_gates_}) {
   require_between(max_states, 1, 100'000'000, "max_states");
@@ -58,7 +58,7 @@ Explorer::Explorer(const Plan& plan, std::int64_t max_states, const Progress& pr
       progress(index_.size());
     }
   });
-  find_initial_states();
+  find_initial_states(poll);
   for (Index state = 0; state < index_.size();) {
     for (const Index end = std::min(index_.size(), state + 16); state < end; ++state) {
       expand(state);
@@ -94,7 +94,7 @@ void Explorer::save_gates() {
   row_.back() = entry->second;
 }
 
-void Explorer::find_initial_states() {
+void Explorer::find_initial_states(const Poll& poll) {
   row_.resize(present_.size() + plan_->sources.size() + std::size_t{has_gates_});
   for (Index station = 0; station < present_.size(); ++station) {
     row_[station] = station;
@@ -103,6 +103,7 @@ void Explorer::find_initial_states() {
   std::map<std::vector<Index>, double> odds{{row_, 1}};
   const auto apply = [&](auto change) {
     for (const auto& entry : std::exchange(odds, {})) {
+      poll();
       route_dice.for_each_outcome([&] {
         load(entry.first);
         change();
@@ -268,9 +269,9 @@ Solution Explorer::means(const std::vector<double>& probabilities) {
     }
   }
   for (std::size_t part = 0; part < of_gates.size(); ++part) {
-    for (const std::list<Move>& line : gate_states_[part]->waiting) {
-      for (const Move& move : line) {
-        solution.places[move.to].outside += move.held == kNone ? of_gates[part] : 0;
+    for (const std::list<Waiting>& line : gate_states_[part]->waiting) {
+      for (const auto& [move, count] : line) {
+        solution.places[move.to].outside += move.held == kNone ? count * of_gates[part] : 0;
       }
     }
   }
@@ -300,11 +301,11 @@ std::vector<std::int32_t> Explorer::counts() const {
 
 void Explorer::require_no_deadlock(Index state) {
   load(index_.row(state));
-  std::vector<bool> is_serving(present_.size());
+  std::vector<bool> is_active(present_.size());
   for (Index station = 0; station < present_.size(); ++station) {
-    is_serving[station] = !stations_.events(row_[station]).empty();
+    is_active[station] = !stations_.events(row_[station]).empty();
   }
-  circulation_.gates.require_no_deadlock(is_serving, kNever);
+  circulation_.gates.require_no_deadlock(is_active, kNever);
 }
 
 }  // namespace tickwise::queueing

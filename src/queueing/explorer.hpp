@@ -59,7 +59,7 @@ class Explorer {
 
   void load(std::span<const Index> row);
   void save_gates();
-  void find_initial_states();
+  void find_initial_states(const Poll& poll);
   void expand(Index state);
   void add_arrivals(Index state, Index source);
   template <class Step>

@@ -5,7 +5,7 @@ namespace tickwise::queueing {
 void Floor::share_by_weight(const StationPlan& station, double servers) {
   const bool by_class = station.discipline.sharing == Discipline::Sharing::by_class_weight;
   const auto job_weight = [&](Index place) {
-    return places[place].weight / (by_class ? std::max(groups[place].jobs, 1.0) : 1);
+    return places[place].weight / (by_class ? std::max(groups[place].jobs, 1U) : 1);
   };
   // A job gets its weight times `level`. What those capped at one server leave raises the level.
   double level = 0;

@@ -8,8 +8,9 @@
 namespace tickwise::queueing {
 
 /// The jobs in service at some places of a station, which all get the same share of a server.
+/// Where servers are not shared it stays as it starts.
 struct ShareGroup {
-  double jobs = 0;
+  Index jobs = 0;
   double share = 1;
   double lag = 0;  ///< the integral of 1 - share, up to `since`
   double since = 0;

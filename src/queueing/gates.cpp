@@ -56,40 +56,66 @@ void Gates::count(Index place, int change) {
 }
 
 void Gates::add_waiting(Index gate, const Move& move) {
-  state.waiting[gate].push_back(move);
+  std::list<Waiting>& line = state.waiting[gate];
+  if (!line.empty() && line.back().move == move) {
+    ++line.back().count;
+  } else {
+    line.push_back({move});
+  }
   if (gate >= present_.size()) {
     ++state.outside[row_of(gate) + plan_->places[move.to].job_class];
   }
 }
 
-std::optional<Move> Gates::take_waiting(Index gate) {
-  const bool is_region = gate >= present_.size();
-  bool any_fits = !is_region && !state.waiting[gate].empty() && has_room(gate, 0);
-  for (Index job_class = 0; is_region && !any_fits && job_class < width_ - 1; ++job_class) {
-    any_fits = state.outside[row_of(gate) + job_class] > 0 && has_room(gate, job_class);
+std::list<Waiting>::iterator Gates::first_with_room(Index gate) {
+  std::list<Waiting>& line = state.waiting[gate];
+  if (gate < present_.size()) {
+    return has_room(gate, 0) ? line.begin() : line.end();
   }
-  if (!any_fits) {
+  Index unseen = 0;
+  for (Index job_class = 0; job_class < width_ - 1; ++job_class) {
+    unseen += has_room(gate, job_class) ? state.outside[row_of(gate) + job_class] : 0;
+  }
+  // From both ends, since a class at its own limit may have a long backlog at the front.
+  const auto fits = [&](const Waiting& it) {
+    return has_room(gate, plan_->places[it.move.to].job_class);
+  };
+  auto back = line.end();
+  for (auto front = line.begin(); unseen > 0; ++front) {
+    if (fits(*front)) {
+      return front;
+    }
+    --back;
+    unseen -= fits(*back) ? back->count : 0;
+  }
+  return back;
+}
+
+std::optional<Move> Gates::take_waiting(Index gate) {
+  std::list<Waiting>& line = state.waiting[gate];
+  const auto first = first_with_room(gate);
+  if (first == line.end()) {
     return std::nullopt;
   }
-  const auto first = std::ranges::find_if(state.waiting[gate], [&](const Move& it) {
-    return has_room(gate, plan_->places[it.to].job_class);
-  });
-  const Move move = *first;
-  state.waiting[gate].erase(first);
-  if (is_region) {
+  const Move move = first->move;
+  if (--first->count == 0) {
+    const auto next = line.erase(first);
+    if (next != line.begin() && next != line.end() && std::prev(next)->move == next->move) {
+      std::prev(next)->count += next->count;
+      line.erase(next);
+    }
+  }
+  if (gate >= present_.size()) {
     --state.outside[row_of(gate) + plan_->places[move.to].job_class];
   }
   return move;
 }
 
-void Gates::require_no_deadlock(const std::vector<bool>& is_serving, double now) const {
+void Gates::require_no_deadlock(const std::vector<bool>& is_active, double now) const {
   std::vector<bool> is_stuck(present_.size());
   std::vector<Index> moving;
   for (Index station = 0; station < present_.size(); ++station) {
-    const StationPlan& it = plan_->stations[station];
-    const auto is_patient = [](const Place& place) { return place.patience == nullptr; };
-    is_stuck[station] = !has_room(station, 0) && !is_serving[station] && !it.node->shifts &&
-                        std::ranges::all_of(plan_->places_of(it), is_patient);
+    is_stuck[station] = !has_room(station, 0) && !is_active[station];
     if (!is_stuck[station]) {
       moving.push_back(station);
     }
@@ -97,7 +123,7 @@ void Gates::require_no_deadlock(const std::vector<bool>& is_serving, double now)
   while (!moving.empty()) {  // a station that waits for one that moves will move too
     const Index station = moving.back();
     moving.pop_back();
-    for (const Move& move : state.waiting[station]) {
+    for (const auto& [move, count] : state.waiting[station]) {
       if (move.held != kNone && is_stuck[plan_->places[move.held].station]) {
         moving.push_back(plan_->places[move.held].station);
         is_stuck[moving.back()] = false;
@@ -106,7 +132,7 @@ void Gates::require_no_deadlock(const std::vector<bool>& is_serving, double now)
   }
   std::vector<std::string> waits;
   for (Index station = 0; station < present_.size(); ++station) {
-    for (const Move& move : state.waiting[station]) {
+    for (const auto& [move, count] : state.waiting[station]) {
       if (move.held != kNone && is_stuck[plan_->places[move.held].station] && waits.size() < 10) {
         waits.push_back(fmt::format("{} waits for room at \"{}\"", plan_->describe(move.held),
                                     plan_->stations[station].node->name));

@@ -21,12 +21,20 @@ struct Move {
   friend auto operator<=>(const Move&, const Move&) = default;
 };
 
+/// Jobs next to each other in a line. Only the solver's, which have no identity, are ever alike.
+struct Waiting {
+  Move move;
+  Index count = 1;
+
+  friend auto operator<=>(const Waiting&, const Waiting&) = default;
+};
+
 /// Who is inside the regions, and who waits for room. A *gate* is the limit of a station, or of a
 /// region. The stations are numbered first.
 struct GateState {
-  std::vector<Index> inside;             ///< by region, the jobs of each class and then of all
-  std::vector<Index> outside;            ///< likewise, those of each class that wait
-  std::vector<std::list<Move>> waiting;  ///< by gate, the longest waiting first
+  std::vector<Index> inside;                ///< by region, the jobs of each class and then of all
+  std::vector<Index> outside;               ///< likewise, those of each class that wait
+  std::vector<std::list<Waiting>> waiting;  ///< by gate, the longest waiting first
 
   friend auto operator<=>(const GateState&, const GateState&) = default;
 };
@@ -50,8 +58,9 @@ class Gates {
   /// The one that has waited longest of those that now have room.
   std::optional<Move> take_waiting(Index gate);
 
-  /// Throws if some stations are full, and all that they serve is blocked by others of them.
-  void require_no_deadlock(const std::vector<bool>& is_serving, double now) const;
+  /// Throws if some full stations wait for each other. At an active one, a job may yet finish or
+  /// give up.
+  void require_no_deadlock(const std::vector<bool>& is_active, double now) const;
 
   GateState state;
 
@@ -62,6 +71,9 @@ class Gates {
   };
 
   [[nodiscard]] std::size_t row_of(Index gate) const { return (gate - present_.size()) * width_; }
+
+  /// Or the end of its line.
+  std::list<Waiting>::iterator first_with_room(Index gate);
 
   const Plan* plan_;
   std::span<const Index> present_;

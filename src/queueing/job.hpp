@@ -9,9 +9,8 @@ namespace tickwise::queueing {
 
 using JobId = Index;
 
-struct Job {
-  /// A job that has finished but is blocked counts as waiting.
-  enum class Status : std::uint8_t { unused, between, waiting, serving };
+struct alignas(64) Job {
+  enum class Status : std::uint8_t { unused, between, waiting, blocked, serving };
 
   Index place = kNone;  ///< of its present or last visit
   Index home = kNone;   ///< the station that ends a cycle
@@ -19,7 +18,8 @@ struct Job {
   Index epoch = 0;      ///< events and entries in lines of an earlier epoch are void
   Index phase = kNone;  ///< in a chain; on the kernel, its position among those in service
   Status status = Status::unused;
-  double born = 0;  ///< NaN for a closed job between two cycles
+  bool is_in_cycle = true;  ///< false for a closed job on its way to begin one
+  double born = 0;          ///< NaN for a closed job between two cycles
   double entered = 0;
   /// Its waiting in this visit, less the reading of the clock that counts it. That is the time
   /// while it waits, and its group's lag while it is served.

@@ -7,6 +7,9 @@ namespace {
 
 bool is_at_station(const Job& job) { return job.status >= Job::Status::waiting; }
 
+/// It is of an open class, or a task.
+bool can_pile_up(const Job& job) { return job.home == kNone; }
+
 }  // namespace
 
 JobAccounts::JobAccounts(Floor& floor, const EngineOptions& options)
@@ -29,8 +32,8 @@ JobId JobAccounts::create(Index place, Index ticket) {
   job.origin = floor_->places[place].job_class;
   job.home = floor_->plan->classes[job.origin].home;
   job.status = Job::Status::between;
-  job.born =
-      job.home != kNone && floor_->places[place].station == job.home ? kUnknown : floor_->now;
+  job.born = floor_->now;
+  job.is_in_cycle = job.home == kNone || floor_->places[place].station != job.home;
   std::optional<Draws>& priority = priorities_[job.origin];
   job.priority = priority ? priority->next() : kUnknown;
   job.number = static_cast<std::uint64_t>(ledger.counters.arrived++);
@@ -60,7 +63,7 @@ void JobAccounts::destroy(JobId id) {
 
 bool JobAccounts::end(JobId id, bool lost) {
   Job& job = floor_->jobs[id];
-  const double age = std::isnan(job.born) ? 0 : floor_->now - job.born;
+  const double age = floor_->now - job.born;
   if (lost) {
     ++ledger.classes[job.origin].lost;
     ledger.classes[job.origin].area += age;
@@ -71,7 +74,8 @@ bool JobAccounts::end(JobId id, bool lost) {
     record_job(ledger.jobs, job, lost ? Outcome::lost : Outcome::finished);
   }
   if (job.home != kNone) {
-    job.born = kUnknown;
+    job.born = floor_->now;
+    job.is_in_cycle = false;
     return true;
   }
   ++(lost ? ledger.counters.lost : ledger.counters.finished);
@@ -104,7 +108,7 @@ Record JobAccounts::record_of(const Job& job, Index place, Outcome outcome) cons
 }
 
 void JobAccounts::record_job(std::vector<Record>& records, const Job& job, Outcome outcome) const {
-  if (ledger.keeps_records && !std::isnan(job.born)) {
+  if (ledger.keeps_records && job.is_in_cycle && !std::isnan(job.born)) {
     const Index exit = floor_->plan->classes[job.origin].exit;
     Ledger::add_record(records, record_of(job, exit, outcome)).arrival = job.born;
   }
@@ -151,13 +155,26 @@ void JobAccounts::add_records(Result& result, std::uint32_t replication) const {
 }
 
 void JobAccounts::require_no_deadlock(const Gates& gates) const {
-  std::vector<bool> is_serving(floor_->present.size());
-  for (const Place& place : floor_->places) {
-    if (place.station != kNone && floor_->groups[place.group].jobs > 0) {
-      is_serving[place.station] = true;
+  if (std::ranges::all_of(gates.state.waiting, [](const auto& it) { return it.empty(); })) {
+    return;
+  }
+  std::vector<std::int64_t> blocked(floor_->present.size());
+  for (const Job& job : floor_->jobs.all()) {
+    if (job.status == Job::Status::blocked) {
+      ++blocked[floor_->places[job.place].station];
     }
   }
-  gates.require_no_deadlock(is_serving, floor_->now);
+  std::vector<bool> is_active(blocked.size());
+  for (const Job& job : floor_->jobs.all()) {
+    if (job.status == Job::Status::serving || job.status == Job::Status::waiting) {
+      const Place& place = floor_->places[job.place];
+      if (job.status == Job::Status::serving || place.patience != nullptr ||
+          blocked[place.station] < place.node->servers) {
+        is_active[place.station] = true;
+      }
+    }
+  }
+  gates.require_no_deadlock(is_active, floor_->now);
 }
 
 Batch JobAccounts::close_batch(const Gates& gates, bool final) {
@@ -172,12 +189,12 @@ Batch JobAccounts::close_batch(const Gates& gates, bool final) {
       const Place& place = floor_->places[job.place];
       ages.places[job.place].area += now - job.entered;
       ages.places[job.place].waiting_area += floor_->waiting_of(job);
-      ages.backlog[place.station] += place.is_closed ? 0 : 1;
+      ages.backlog[place.station] += can_pile_up(job) ? 1 : 0;
     }
   }
   for (std::size_t gate = 0; gate < ages.backlog.size(); ++gate) {
-    for (const Move& move : gates.state.waiting[gate]) {
-      ages.backlog[gate] += floor_->places[move.to].is_closed ? 0 : 1;
+    for (const Waiting& it : gates.state.waiting[gate]) {
+      ages.backlog[gate] += can_pile_up(floor_->jobs[it.move.job]) ? 1 : 0;
     }
   }
   return ledger.close(std::move(ages), final);

@@ -22,12 +22,15 @@ class JobAccounts {
 
   [[gnu::always_inline]] void begin_visit(JobId id, Index place) {
     Job& job = floor_->jobs[id];
-    if (floor_->places[place].station == job.home) {
-      if (!std::isnan(job.born)) {
+    if (floor_->places[place].is_home && floor_->places[place].station == job.home) {
+      if (job.is_in_cycle) [[likely]] {
         ledger.add_response(job.origin, floor_->now - job.born);
-      }
-      if (is_watched_) [[unlikely]] {
-        record_job(ledger.jobs, job, Outcome::finished);
+        if (is_watched_) [[unlikely]] {
+          record_job(ledger.jobs, job, Outcome::finished);
+        }
+      } else {
+        ledger.classes[job.origin].area += floor_->now - job.born;
+        job.is_in_cycle = true;
       }
       job.born = floor_->places[place].is_delay ? kUnknown : floor_->now;
     }
@@ -36,17 +39,19 @@ class JobAccounts {
     }
   }
 
-  [[gnu::always_inline]] void end_visit(JobId id, Outcome outcome) {
+  [[gnu::always_inline]] void end_visit(JobId id, Index place, Outcome outcome) {
     Job& job = floor_->jobs[id];
     const double now = floor_->now;
-    Totals& totals = ledger.places[job.place];
+    Totals& totals = ledger.places[place];
     ++(outcome == Outcome::finished ? totals.finished : totals.abandoned);
     totals.response += now - job.entered;
     totals.waiting += job.waited + now;
     if (is_watched_) [[unlikely]] {
       watch_departure(job, outcome);
     }
-    job.born = std::isnan(job.born) ? now : job.born;
+    if (floor_->places[place].is_delay && std::isnan(job.born)) {
+      job.born = now;
+    }
     job.status = Job::Status::between;
   }
 

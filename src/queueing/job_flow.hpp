@@ -23,7 +23,7 @@ class JobFlow {
         accounts(queues.floor, options),
         sources(plan, options.seed),
         route_dice(plan, options.seed, "routing"),
-        circulation_(*this, plan, queues.floor.present, accounts.ledger.places) {}
+        circulation_(*this, plan, queues.floor.present, accounts.ledger.places, options.seed) {}
 
   // For engines.
 
@@ -47,17 +47,18 @@ class JobFlow {
     }
   }
 
-  [[gnu::always_inline]] void finish_service(JobId id) {
+  [[gnu::always_inline]] void finish_service(JobId id, Index place) {
     ++accounts.ledger.counters.completions;
     queues.floor.jobs[id].finished = queues.floor.now;
-    queues.halt(id);
-    circulation_.pass_on(id, queues.floor.jobs[id].place);
+    queues.halt(id, place);
+    circulation_.pass_on(id, place);
   }
 
   void abandon(JobId id) {
+    const Index place = queues.floor.jobs[id].place;
     queues.abandon(id);
-    accounts.end_visit(id, Outcome::abandoned);
-    circulation_.abandon(id, queues.floor.jobs[id].place);
+    accounts.end_visit(id, place, Outcome::abandoned);
+    circulation_.abandon(id, place);
   }
 
   [[nodiscard]] bool is_overfull() const {
@@ -74,9 +75,9 @@ class JobFlow {
     queues.arrive(id, place);
   }
 
-  [[gnu::always_inline]] void leave(JobId id, Index /*place*/) {
-    accounts.end_visit(id, Outcome::finished);
-    queues.release(id);
+  [[gnu::always_inline]] void leave(JobId id, Index place) {
+    accounts.end_visit(id, place, Outcome::finished);
+    queues.release(id, place);
   }
 
   void hold(JobId /*id*/, Index place) { queues.refresh(queues.floor.places[place].station); }

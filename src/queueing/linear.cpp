@@ -4,6 +4,8 @@
 #include <Eigen/SparseLU>
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <thread>
 
 #include "core/require.hpp"
 
@@ -55,23 +57,42 @@ class Sweep {
 };
 
 /// Inverse iteration. Unlike fixing one probability, it copes with a range of 1e300 and more.
-void solve_directly(const SparseRows& inflow, const std::vector<double>& outflow,
-                    std::vector<double>& probabilities) {
-  Columns shifted = -view_of(inflow);
+Vector by_inverse_iteration(Columns shifted, const Vector& rates, Vector x) {
   shifted.diagonal() *= 1 + 1e-13;
   Eigen::SparseLU<Columns> factors;
   factors.setPivotThreshold(0);  // the diagonal is safe here, and keeps tiny probabilities accurate
   factors.compute(shifted);
-  const Eigen::Map<const Vector> rates(outflow.data(), std::ssize(outflow));
-  Eigen::Map<Vector> x = view_of(probabilities);
   for (int round = 0; round < 60 && factors.info() == Eigen::Success; ++round) {
     const Vector before = x;
     x = factors.solve(Vector(before.cwiseProduct(rates)));
-    normalize(x);
+    normalize({x.data(), x.size()});
     if (((x - before).array().abs() <= (1e-12 * x.array()) + 1e-200).all()) {
-      return;
+      break;
     }
   }
+  return x;
+}
+
+void solve_directly(const SparseRows& inflow, const std::vector<double>& outflow,
+                    std::vector<double>& probabilities, const Poll& poll) {
+  Columns matrix = -view_of(inflow);
+  Vector rates = Vector::Map(outflow.data(), std::ssize(outflow));
+  // Eigen cannot be stopped while it factors. So a thread does that, on copies, and if the caller
+  // gives up it is left to finish alone.
+  std::packaged_task task(by_inverse_iteration);
+  std::future<Vector> solution = task.get_future();
+  std::thread worker(std::move(task), std::move(matrix), std::move(rates),
+                     Vector(view_of(probabilities)));
+  try {
+    while (solution.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout) {
+      poll();
+    }
+  } catch (...) {
+    worker.detach();
+    throw;
+  }
+  worker.join();
+  view_of(probabilities) = solution.get();
 }
 
 }  // namespace
@@ -122,7 +143,7 @@ void Balance::settle(std::vector<double>& probabilities, const Poll& poll) const
   const double work =
       std::min(size * band * band, 40 * band * band * band + (100 * size * std::sqrt(band)));
   if (work < 1e9 || band * band < 4 * size) {
-    solve_directly(inflow_, outflow_, probabilities);
+    solve_directly(inflow_, outflow_, probabilities, poll);
     if (residual(probabilities) < kGoodResidual) {
       return;
     }
@@ -152,7 +173,7 @@ void Balance::settle(std::vector<double>& probabilities, const Poll& poll) const
   }
   probabilities = std::move(best);
   if (!(least < kGoodResidual) && work < 1e12) {
-    solve_directly(inflow_, outflow_, probabilities);
+    solve_directly(inflow_, outflow_, probabilities, poll);
   }
 }
 

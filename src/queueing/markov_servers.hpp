@@ -14,38 +14,46 @@ namespace tickwise::queueing {
 /// Why the stations of a network are not a Markov chain, if they are not.
 std::optional<std::string> markov_obstacle(const Plan& plan);
 
+/// Likewise for the sampler, whose rates must also fit in fixed point to six digits at the least.
+std::optional<std::string> sampler_obstacle(const Plan& plan);
+
 /// Service as exponential phases. A *stage* is one phase of one place, or the patience of a place.
 /// Each has a rate, and the next event is one of them picked in proportion.
 class MarkovServers {
  public:
-  struct Stage {
-    double rate = 0;          ///< of one job, at full share and a load speed of 1
-    double waiting = 0;       ///< the jobs of a patience stage
-    double cumulative = 0;    ///< the rates of its leaf's stages, up to and with its own
+  struct alignas(64) Stage {
     std::vector<JobId> jobs;  ///< of a service stage
+    Weight weight = 0;        ///< of one job, at full share and a load speed of 1
+    Weight* load = nullptr;   ///< that of all its jobs, in its leaf
     Index place = 0;
     Index phase = kNone;  ///< `kNone` for patience
+    Index waiting = 0;    ///< the jobs of a patience stage
     bool is_last = true;  ///< nothing but the end of service follows
+    double rate = 0;      ///< `weight`, exactly and by the second
   };
 
   explicit MarkovServers(Floor& floor);
+  MarkovServers(const MarkovServers&) = delete;
+  MarkovServers& operator=(const MarkovServers&) = delete;
+  ~MarkovServers() = default;
 
   // For `Queues`.
 
-  void prepare(JobId id) { floor_->jobs[id].phase = kNone; }
+  void prepare(JobId id, Index /*place*/) { floor_->jobs[id].phase = kNone; }
   static void skip(Index /*place*/) {}
-  static void vacate(JobId /*id*/) {}
+  static void vacate(JobId /*id*/, Index /*station*/) {}
 
   template <class Chances>
-  [[gnu::always_inline]] void start(JobId id, Chances& dice) {
+  [[gnu::always_inline]] void start(JobId id, Index place, Chances& dice) {
     Job& job = floor_->jobs[id];
-    const PlaceStages& stages = by_place_[job.place];
-    if (stages.phases == nullptr) {
+    const PlaceStages& stages = by_place_[place];
+    if (stages.phases == nullptr) [[likely]] {
       job.phase = 0;
-    } else if (job.phase == kNone) {
-      job.phase = draw(dice[job.place], stages.phases->first);
+      add_job(stages.first, id);
+    } else {
+      job.phase = job.phase == kNone ? draw(dice[place], stages.phases->first) : job.phase;
+      add_job(stages.first + job.phase, id);
     }
-    stages_[stages.first + job.phase].jobs.push_back(id);
   }
 
   void stop(JobId id);
@@ -61,22 +69,21 @@ class MarkovServers {
 
   [[gnu::always_inline]] void refresh(Index station) {
     const Leaf& leaf = leaves_[station];
-    if (!leaf.is_simple) {
-      refresh_fully(station);
-      return;
-    }
-    const double share = floor_->groups[leaf.group].share;
-    double sum = 0;
-    for (Stage& stage : std::span(stages_).subspan(leaf.first, leaf.count)) {
-      sum += stage.rate * static_cast<double>(std::ssize(stage.jobs));
-      stage.cumulative = sum * share;
-    }
-    tree_.set(station, sum * share);
+    set_weight(station, leaf.is_simple ? leaf.loads.total() : weigh(leaf));
+  }
+
+  /// For a station that shares its servers. If they are not weighted, each job gets `share`.
+  [[gnu::always_inline]] void refresh(Index station, double share) {
+    const Leaf& leaf = leaves_[station];
+    set_weight(station, leaf.is_simple
+                            ? static_cast<Weight>(share * static_cast<double>(leaf.loads.total()))
+                            : weigh(leaf));
   }
 
   // For the sampler and the solver.
 
-  [[nodiscard]] double total_rate() const { return tree_.total(); }
+  /// The mean time until the next event. It is infinite if nothing can happen.
+  [[nodiscard]] double mean_gap() const { return scale_ / static_cast<double>(tree_.total()); }
   [[nodiscard]] Stage& stage(Index index) { return stages_[index]; }
   [[nodiscard]] Index service_stage(Index place, Index phase) const {
     return by_place_[place].first + phase;
@@ -89,15 +96,15 @@ class MarkovServers {
   }
   [[nodiscard]] double rate_of(const Stage& stage) const;
 
-  /// The stage that `point`, below the total rate, falls in. By rounding, it may have no jobs.
-  [[nodiscard, gnu::always_inline]] Stage& find(double point) {
-    const auto [index, rest] = tree_.find(point);
-    const Leaf& leaf = leaves_[std::min(index, count_of(leaves_) - 1)];
-    Index stage = leaf.first;
-    for (Index i = 1; i < leaf.count; ++i) {
-      stage += Index{rest >= stages_[leaf.first + i - 1].cumulative};
+  /// The stage of the next event, if there can be one.
+  [[nodiscard, gnu::always_inline]] Stage& pick(RandomStream& stream) {
+    const Leaf& leaf = leaves_[tree_.pick(stream())];
+    const std::uint64_t bits = stream();
+    if (!leaf.is_simple) [[unlikely]] {
+      return pick_from(leaf, bits);
     }
-    return stages_[stage];
+    Weight point = point_below(leaf.loads.total(), bits);
+    return stages_[leaf.first + leaf.loads.find(point)];
   }
 
   /// Ends the phase of one of a stage's jobs. Returns the job if that ends its service.
@@ -106,6 +113,7 @@ class MarkovServers {
     JobId& slot = stage.jobs[any(chance, count_of(stage.jobs))];
     const JobId id = std::exchange(slot, stage.jobs.back());
     stage.jobs.pop_back();
+    *stage.load -= stage.weight;
     if (stage.is_last) [[likely]] {
       return id;
     }
@@ -115,18 +123,20 @@ class MarkovServers {
       return id;
     }
     floor_->jobs[id].phase = phase;
-    stages_[stages.first + phase].jobs.push_back(id);
-    refresh_fully(floor_->places[stage.place].station);
+    add_job(stages.first + phase, id);
+    const Place& place = floor_->places[stage.place];
+    refresh(place.station, floor_->groups[place.group].share);
     return kNone;
   }
 
  private:
   /// The leaves of the tree are the stations, and then the patience stages.
-  struct Leaf {
+  struct alignas(64) Leaf {
+    FourWeights loads;  ///< meaningless unless it is simple
+    Weight weight = 0;
     Index first = 0;
     Index count = 0;
-    Index group = 0;
-    bool is_simple = false;  ///< one group, and no load speeds
+    bool is_simple = false;  ///< up to four stages, in one group, with no load speeds
   };
   struct PlaceStages {
     Index first = 0;
@@ -134,14 +144,24 @@ class MarkovServers {
     const Phases* phases = nullptr;  ///< null if there is only one
   };
 
-  void refresh_fully(Index station);
-  void count_impatient(Index place, double change);
+  [[gnu::always_inline]] void add_job(Index stage, JobId id) {
+    stages_[stage].jobs.push_back(id);
+    *stages_[stage].load += stages_[stage].weight;
+  }
+  [[gnu::always_inline]] void set_weight(Index leaf, Weight weight) {
+    tree_.add(leaf, weight - std::exchange(leaves_[leaf].weight, weight));
+  }
+  [[nodiscard]] Weight weight_of(const Stage& stage) const;
+  [[nodiscard]] Weight weigh(const Leaf& leaf) const;
+  Stage& pick_from(const Leaf& leaf, std::uint64_t bits);
+  void count_impatient(Index place, int change);
 
   Floor* floor_;
   std::vector<Stage> stages_;
   std::vector<Leaf> leaves_;
   std::vector<PlaceStages> by_place_;
   Index first_patience_ = 0;
+  double scale_;  ///< the weight of a rate of 1
   RateTree tree_{1};
 };
 
@@ -150,7 +170,7 @@ template <class Queues, class Chance>
 JobId pick_impatient(Queues& queues, const MarkovServers::Stage& stage, Chance& chance) {
   const Floor& floor = queues.floor;
   const Index station = floor.places[stage.place].station;
-  const auto count = static_cast<Index>(stage.waiting);
+  const Index count = stage.waiting;
   const bool is_alone = count == queues.line(station).size();
   Index skip = is_alone ? any(chance, count) : chance.below(count);
   const std::vector<JobId> line =

@@ -3,6 +3,7 @@
 
 #include "core/require.hpp"
 #include "queueing/experiment.hpp"
+#include "queueing/stability.hpp"
 #include "queueing/table.hpp"
 
 namespace tickwise::queueing {
@@ -58,6 +59,16 @@ void tabulate(const Experiment& experiment, const std::vector<std::vector<Batch>
 Result run_periods(Experiment& experiment) {
   const Options& options = experiment.options;
   const Plan& plan = experiment.plan;
+  if (options.window &&
+      !options.until) {  // the arrivals end, so the windows go on until all are out
+    double end = 0;
+    experiment.in_parallel(1, [&](std::size_t /*index*/, const Poll& poll) {
+      const std::unique_ptr<Engine> engine = experiment.make_engine(0);
+      experiment.advance(*engine, {}, poll);
+      end = engine->now();
+    });
+    experiment.options.until = (std::floor(end / options.window->seconds) + 1) * *options.window;
+  }
   const double windows =
       options.window && options.until
           ? std::ceil(options.until->seconds / options.window->seconds * (1 - 1e-12))
@@ -95,6 +106,11 @@ Result run_periods(Experiment& experiment) {
     result.converged = imprecision <= 1;
     if (result.converged || wanted == most || options.completions ||
         result.counters["completions"] > 1'000'000'000) {
+      // The figures of a window stand even if the queue grows from each to the next.
+      const Stability stability(plan);
+      const std::vector<Index> unstable = stability.overloaded(runs.front());
+      options.window ? stability.name(unstable, result)
+                     : stability.mark(unstable, runs.front(), result);
       return result;
     }
     wanted = std::min(most, std::ceil(wanted * std::clamp(imprecision * imprecision, 1.25, 4.0)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "queueing/checks.hpp"
 
@@ -29,15 +30,15 @@ double rank_of(Discipline::Rank rank, const JobClass& job_class, const Distribut
   }
 }
 
-template <class Neighbours>
-std::vector<bool> search(std::size_t size, std::vector<Index> pending, Neighbours neighbours) {
-  std::vector<bool> marked(size);
+std::vector<bool> search(const std::vector<std::vector<Index>>& neighbours,
+                         std::vector<Index> pending) {
+  std::vector<bool> marked(neighbours.size());
   while (!pending.empty()) {
     const Index place = pending.back();
     pending.pop_back();
     if (!marked[place]) {
       marked[place] = true;
-      neighbours(place, pending);
+      pending.insert(pending.end(), neighbours[place].begin(), neighbours[place].end());
     }
   }
   return marked;
@@ -75,12 +76,7 @@ Plan::Plan(Network description) : network(std::move(description)) {
       });
     }
   }
-  predecessors_.resize(places.size());
-  for (Index place = 0; place < places.size(); ++place) {
-    for (const Choice::Outcome& branch : places[place].branches) {
-      predecessors_[branch.value].push_back(place);
-    }
-  }
+  link_places();
   std::vector<Index> entries;
   for (const ClassPlan& job_class : classes) {
     entries.insert(entries.end(), job_class.entries.begin(), job_class.entries.end());
@@ -112,6 +108,7 @@ void Plan::add_stations() {
       Place& place = places[add_place(index, job_class)];
       place.station = count_of(stations);
       place.is_delay = is_delay;
+      place.is_shared = discipline.sharing > Discipline::Sharing::delay;
       place.group = discipline.is_weighted() ? count_of(places) - 1 : first;
       place.service = &description.service.at(node.name);
       place.patience = find_in(description.patience, node.name);
@@ -209,6 +206,7 @@ void Plan::add_route(Index place, const Route& route) {
   if (total < 1 - (places[place].is_closed ? kRounding : 1e-12)) {
     branches.push_back({resolve({}, job_class), 1 - total});
   }
+  std::ranges::stable_sort(branches, {}, &Choice::Outcome::value);  // however the row was written
   Place& from = places[place];
   from.choice = Choice(std::move(branches));
   from.branches.assign(from.choice.outcomes().begin(), from.choice.outcomes().end());
@@ -226,8 +224,9 @@ void Plan::add_entries(Index job_class) {
       mean_size += static_cast<double>(size) * probability;
     }
     plan.entries.push_back(resolve({node}, job_class));
-    sources.push_back({plan.entries.back(), &arrivals, Choice(std::move(sizes)),
-                       mean_size / arrivals.gaps.mean()});
+    sources.push_back(
+        {plan.entries.back(), &arrivals, Choice(std::move(sizes)),
+         mean_size * (arrivals.pace ? arrivals.pace->long_run_mean() : 1 / arrivals.gaps.mean())});
   }
   for (const auto& entry : description.routing) {  // a visit may start at any of these
     if (const Index node = network.index_of(entry.first);
@@ -256,12 +255,35 @@ void Plan::add_entries(Index job_class) {
   }
 }
 
+void Plan::link_places() {
+  successors_.resize(places.size());
+  predecessors_.resize(places.size());
+  const auto link = [&](Index from, Index to) {
+    successors_[from].push_back(to);
+    predecessors_[to].push_back(from);
+  };
+  for (Index index = 0; index < places.size(); ++index) {
+    const Place& place = places[index];
+    for (const Choice::Outcome& branch : place.branches) {
+      link(index, branch.value);
+    }
+    if (const Index restart = classes[place.job_class].restart;
+        restart != kNone && can_lose(place)) {
+      link(index, restart);
+    }
+  }
+}
+
 void Plan::mark_plain_places() {
   std::int64_t population = 0;
   for (const auto& entry : initial) {
     population += entry.second;
   }
   require_between(population, 0, kMaxJobs, "the jobs at time 0");
+  std::set<Index> homes;
+  for (const ClassPlan& job_class : classes) {
+    homes.insert(job_class.home);
+  }
   const bool has_fork = std::ranges::count(places, NodeKind::fork, &Place::kind) > 0;
   for (StationPlan& station : stations) {
     if (!has_fork && station.capacity >= population &&
@@ -270,6 +292,7 @@ void Plan::mark_plain_places() {
     }
     for (Index index = station.first_place; index < station.end_place(); ++index) {
       Place& place = places[index];
+      place.is_home = homes.contains(place.station);
       place.is_plain = station.capacity == kNone && station.watchers.empty() &&
                        place.region == kNone && place.balking == nullptr;
     }
@@ -288,6 +311,22 @@ RandomStream Plan::stream(Seed seed, Index place, std::string_view purpose) cons
   return {seed, name, job_class.size()};
 }
 
+std::optional<std::pair<std::int64_t, Overflow>> Plan::region_limit(const Place& place) const {
+  if (place.region == kNone) {
+    return std::nullopt;
+  }
+  const Region& region = network.regions()[place.region];
+  const std::string& name = classes[place.job_class].description->name;
+  const std::int64_t* const own = find_in(region.class_capacities, name);
+  const Overflow* const rule = find_in(region.class_when_full, name);
+  const std::int64_t limit =
+      std::min(region.capacity.value_or(kNone), own == nullptr ? kNone : *own);
+  if (limit == kNone) {
+    return std::nullopt;
+  }
+  return std::pair(limit, rule == nullptr ? region.when_full : *rule);
+}
+
 bool Plan::can_lose(const Place& place) const {
   if (place.patience != nullptr || place.balking != nullptr) {
     return true;
@@ -295,31 +334,31 @@ bool Plan::can_lose(const Place& place) const {
   if (place.is_closed) {
     return false;
   }
-  if (place.region != kNone) {
-    const Region& region = network.regions()[place.region];
-    const std::string& name = classes[place.job_class].description->name;
-    const Overflow* const own = find_in(region.class_when_full, name);
-    if ((own == nullptr ? region.when_full : *own) == Overflow::drop &&
-        (region.capacity || region.class_capacities.contains(name))) {
-      return true;
-    }
+  if (const auto limit = region_limit(place); limit && limit->second == Overflow::drop) {
+    return true;
   }
   return place.station != kNone && stations[place.station].capacity != kNone &&
          place.node->when_full != Overflow::wait;
 }
 
 std::vector<bool> Plan::reached_from(std::vector<Index> from) const {
-  return search(places.size(), std::move(from), [&](Index place, std::vector<Index>& pending) {
-    for (const Choice::Outcome& branch : places[place].branches) {
-      pending.push_back(branch.value);
-    }
-  });
+  return search(successors_, std::move(from));
 }
 
 std::vector<bool> Plan::leading_to(std::vector<Index> to) const {
-  return search(places.size(), std::move(to), [&](Index place, std::vector<Index>& pending) {
-    pending.insert(pending.end(), predecessors_[place].begin(), predecessors_[place].end());
-  });
+  return search(predecessors_, std::move(to));
+}
+
+std::vector<const Schedule*> Plan::schedules() const {
+  std::vector<const Schedule*> found;
+  const auto add = [&](const std::optional<Schedule>& it) {
+    if (it) {
+      found.push_back(&*it);
+    }
+  };
+  std::ranges::for_each(stations, [&](const StationPlan& it) { add(it.node->shifts); });
+  std::ranges::for_each(sources, [&](const SourcePlan& it) { add(it.arrivals->pace); });
+  return found;
 }
 
 void Plan::require_jobs() const {

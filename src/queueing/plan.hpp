@@ -40,6 +40,8 @@ struct Place {
   bool is_plain = false;
   bool is_closed = false;
   bool is_delay = false;
+  bool is_home = false;    ///< the cycles of some class end at its station
+  bool is_shared = false;  ///< its jobs may get less than a whole server
   Index policy = kNone;
   Choice choice;  ///< of the next place, unless it has a policy or is a fork
   /// The places that follow, with their probabilities or counts. For a policy, equal shares.
@@ -64,6 +66,7 @@ struct StationPlan {
   std::vector<Index> watchers;  ///< the policies that keep a list of idle stations
 
   [[nodiscard]] Index end_place() const { return first_place + place_count; }
+  [[nodiscard]] bool has_load_speeds() const { return node->load_speeds != std::vector{1.0}; }
   [[nodiscard]] bool has_unequal_speeds() const { return node->speeds.size() > 1; }
 };
 
@@ -71,7 +74,7 @@ struct SourcePlan {
   Index place;
   const Arrivals* arrivals;
   Choice batch;
-  double rate;  ///< of jobs, if it has no pace
+  double rate;  ///< of jobs, in the long run
 };
 
 struct ClassPlan {
@@ -103,6 +106,9 @@ struct Plan {
   [[nodiscard]] std::span<const Place> places_of(const StationPlan& station) const {
     return std::span(places).subspan(station.first_place, station.place_count);
   }
+  /// The most jobs of the place's class that its region takes, and what further ones do.
+  [[nodiscard]] std::optional<std::pair<std::int64_t, Overflow>> region_limit(
+      const Place& place) const;
   /// Whether a job that comes to the place may be turned away, or give up there.
   [[nodiscard]] bool can_lose(const Place& place) const;
   template <class Test>
@@ -119,6 +125,7 @@ struct Plan {
   [[nodiscard]] std::vector<bool> reached_from(std::vector<Index> from) const;
   /// Marks the places that can lead to `to`, and those themselves.
   [[nodiscard]] std::vector<bool> leading_to(std::vector<Index> to) const;
+  [[nodiscard]] std::vector<const Schedule*> schedules() const;
   /// Refuses a network that no job ever enters.
   void require_jobs() const;
 
@@ -138,10 +145,12 @@ struct Plan {
   Index resolve(const Target& target, Index from_class);
   void add_route(Index place, const Route& route);
   void add_entries(Index job_class);
+  void link_places();
   void mark_plain_places();
 
   std::map<std::pair<Index, Index>, Index> by_node_and_class_;
   std::map<std::string, Index> class_indexes_;
+  std::vector<std::vector<Index>> successors_;
   std::vector<std::vector<Index>> predecessors_;
 };
 

@@ -27,40 +27,57 @@ class Queues {
   Queues& operator=(const Queues&) = delete;
   ~Queues() = default;
 
+  // These take the place as well as the job, so that the next rates do not wait for the job's data.
+
   [[gnu::always_inline]] void arrive(JobId id, Index place) {
     const Place& at = floor.places[place];
     Queue& queue = queues_[at.station];
     Job& job = check_in(id, place);
+    if (at.is_shared) {
+      start_shared(id, place);
+      refresh_shared(at.station);
+      return;
+    }
     if (queue.occupied < queue.seats) {
-      start(id, queue);
+      start(id, place, queue);
     } else if (!queue.preempts || !preempt_for(id, queue)) {
       queue.line.push(id, job);
       if (at.patience != nullptr) {
         servers.start_patience(id);
       }
+      if (!queue.has_load_speeds) {
+        return;
+      }
     }
-    refresh(at.station);
+    servers.refresh(at.station);
   }
 
   /// The job's service has ended. It keeps its server until `release`, which or `refresh` follows.
-  [[gnu::always_inline]] void halt(JobId id) {
+  [[gnu::always_inline]] void halt(JobId id, Index place) {
     Job& job = floor.jobs[id];
-    ShareGroup& group = floor.groups[floor.places[job.place].group];
-    job.waited += group.lag_at(floor.now) - floor.now;
-    job.status = Job::Status::waiting;
-    --group.jobs;
+    job.waited -= floor.now;
+    job.status = Job::Status::blocked;
+    if (const Place& at = floor.places[place]; at.is_shared) {
+      ShareGroup& group = floor.groups[at.group];
+      job.waited += group.lag_at(floor.now);
+      --group.jobs;
+    }
   }
 
-  [[gnu::always_inline]] void release(JobId id) {
-    const Index station = floor.places[floor.jobs[id].place].station;
-    Queue& queue = queues_[station];
-    servers.vacate(id);
+  [[gnu::always_inline]] void release(JobId id, Index place) {
+    const Place& at = floor.places[place];
+    --floor.present[at.station];
+    if (at.is_shared) {
+      refresh_shared(at.station);
+      return;
+    }
+    Queue& queue = queues_[at.station];
+    servers.vacate(id, at.station);
     --queue.occupied;
-    --floor.present[station];
     if (queue.line.size() > 0 && queue.occupied < queue.seats) {
       start_next(queue);
     }
-    refresh(station);
+    servers.refresh(at.station);
   }
 
   /// Takes a job out of its line.
@@ -88,15 +105,16 @@ class Queues {
   }
 
   /// Brings the shares and the servers up to date with who is present.
-  [[gnu::always_inline]] void refresh(Index station) {
-    const Queue& queue = queues_[station];
-    if (queue.is_weighted) {
-      floor.share_by_weight(floor.plan->stations[station], queue.shared);
-    } else {
-      ShareGroup& group = floor.groups[queue.first_place];
-      group.set_share(floor.now, std::min(1.0, queue.shared / std::max(group.jobs, 1.0)));
+  void refresh(Index station) {
+    const StationPlan& plan = floor.plan->stations[station];
+    if (plan.place_count == 0) {
+      return;
     }
-    servers.refresh(station);
+    if (floor.places[plan.first_place].is_shared) {
+      refresh_shared(station);
+    } else {
+      servers.refresh(station);
+    }
   }
 
   [[nodiscard]] WaitingLine& line(Index station) { return queues_[station].line; }
@@ -106,10 +124,11 @@ class Queues {
     Queue& queue = queues_[floor.places[place].station];
     Job& job = check_in(id, place);
     job.phase = phase;
+    const bool is_shared = floor.places[place].is_shared;
     if (status == Job::Status::serving) {
-      start(id, queue);
-    } else if (status == Job::Status::between) {
-      ++queue.occupied;
+      is_shared ? start_shared(id, place) : start(id, place, queue);
+    } else if (status == Job::Status::blocked) {
+      queue.occupied += Index{!is_shared};
     } else {
       queue.line.push(id, job);
       if (floor.places[place].patience != nullptr) {
@@ -120,13 +139,14 @@ class Queues {
 
   /// The reverse of `restore`, for a job that is on a server.
   void unseat(JobId id) {
+    const Index place = floor.jobs[id].place;
     if (floor.jobs[id].status == Job::Status::serving) {
       servers.stop(id);
-      halt(id);
+      halt(id, place);
     }
-    const Index station = floor.places[floor.jobs[id].place].station;
-    --queues_[station].occupied;
-    --floor.present[station];
+    const Place& at = floor.places[place];
+    queues_[at.station].occupied -= Index{!at.is_shared};
+    --floor.present[at.station];
   }
 
   Floor floor;
@@ -134,11 +154,12 @@ class Queues {
   Servers servers;
 
  private:
-  struct Queue {
+  struct alignas(64) Queue {
     explicit Queue(const StationPlan& station)
         : first_place(station.first_place),
           preempts(station.discipline.preempts),
           is_weighted(station.discipline.is_weighted()),
+          has_load_speeds(station.has_load_speeds()),
           takes_turns(station.discipline.rank != Discipline::Rank::none || preempts ||
                       station.node->shifts),
           line(station.discipline.order,
@@ -147,17 +168,19 @@ class Queues {
     }
 
     void set_servers(const StationPlan& station, Index count) {
-      const bool shares = station.discipline.sharing != Discipline::Sharing::none;
-      seats = shares ? kNone : count;
-      shared = shares ? count : kNever;
+      seats = station.discipline.sharing == Discipline::Sharing::none ? count : kNone;
+      shared = count;
+      sharers = std::max(count, 1U);
     }
 
     Index occupied = 0;  ///< seats, by jobs in service or blocked
     Index seats = 0;
-    double shared = 0;  ///< the servers that those in service divide among them
+    Index shared = 0;   ///< the servers that those in service divide among them
+    Index sharers = 1;  ///< up to so many jobs, each gets the most that it can
     Index first_place;
     bool preempts;
     bool is_weighted;
+    bool has_load_speeds;
     bool takes_turns;
     WaitingLine line;
   };
@@ -170,7 +193,7 @@ class Queues {
     job.entered = floor.now;
     job.waited = -floor.now;
     job.status = Job::Status::waiting;
-    servers.prepare(id);
+    servers.prepare(id, place);
     if (queues_[at.station].takes_turns) {
       give_rank(job, at);
     }
@@ -189,22 +212,41 @@ class Queues {
     }
   }
 
-  [[gnu::always_inline]] void start(JobId id, Queue& queue) {
+  [[gnu::always_inline]] void start(JobId id, Index place, Queue& queue) {
     Job& job = floor.jobs[id];
-    ShareGroup& group = floor.groups[floor.places[job.place].group];
     ++queue.occupied;
-    ++group.jobs;
-    job.waited += floor.now - group.lag_at(floor.now);
+    job.waited += floor.now;
     job.status = Job::Status::serving;
-    servers.start(id, dice);
+    servers.start(id, place, dice);
+  }
+
+  [[gnu::always_inline]] void start_shared(JobId id, Index place) {
+    Job& job = floor.jobs[id];
+    ShareGroup& group = floor.groups[floor.places[place].group];
+    ++group.jobs;
+    job.waited = -group.lag_at(floor.now);
+    job.status = Job::Status::serving;
+    servers.start(id, place, dice);
   }
 
   [[gnu::always_inline]] void start_next(Queue& queue) {
-    const JobId id = queue.line.pop(floor.jobs, dice[queue.first_place]);
-    if (floor.places[floor.jobs[id].place].patience != nullptr) {
+    const auto [id, place] = queue.line.pop(floor.jobs, dice[queue.first_place]);
+    if (floor.places[place].patience != nullptr) {
       servers.end_patience(id);
     }
-    start(id, queue);
+    start(id, place, queue);
+  }
+
+  [[gnu::always_inline]] void refresh_shared(Index station) {
+    const Queue& queue = queues_[station];
+
+    ShareGroup& group = floor.groups[queue.first_place];
+    if (queue.is_weighted) [[unlikely]] {
+      floor.share_by_weight(floor.plan->stations[station], queue.shared);
+    } else {
+      group.set_share(floor.now, 1.0 * queue.shared / std::max(group.jobs, queue.sharers));
+    }
+    servers.refresh(station, group.share);
   }
 
   /// The job in service that all others outrank, if there is any.
@@ -220,9 +262,11 @@ class Queues {
 
   void displace(JobId id, Queue& queue) {
     servers.stop(id);
-    servers.vacate(id);
-    halt(id);
+    const Index place = floor.jobs[id].place;
+    servers.vacate(id, floor.places[place].station);
+    halt(id, place);
     --queue.occupied;
+    floor.jobs[id].status = Job::Status::waiting;
     queue.line.push(id, floor.jobs[id]);
   }
 
@@ -232,7 +276,7 @@ class Queues {
       return false;
     }
     displace(last, queue);
-    start(id, queue);
+    start(id, floor.jobs[id].place, queue);
     return true;
   }
 

@@ -1,68 +1,82 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <utility>
+#include <cstdint>
 #include <vector>
 
 #include "queueing/plan.hpp"
 
 namespace tickwise::queueing {
 
-/// Rates, their sum, and a pick in proportion to them, in logarithmic time and with no branch that
-/// depends on the data. Sums are recomputed rather than adjusted, so rounding never builds up.
+/// A rate in fixed point. Each step of a chain waits for the sums of the step before, and whole
+/// numbers get through those sums and comparisons in a third of the time. Nor do they drift.
+using Weight = std::int64_t;
+
+/// A point from 0 to below `total`, from 64 random bits.
+inline Weight point_below(Weight total, std::uint64_t bits) {
+  return static_cast<Weight>((detail::Uint128{bits} * static_cast<std::uint64_t>(total)) >> 64U);
+}
+
+/// Four weights, and a pick in proportion to them with no branch.
+struct FourWeights {
+  static constexpr Index kWays = 4;
+
+  [[nodiscard, gnu::always_inline]] Weight total() const {
+    return (weights[0] + weights[1]) + (weights[2] + weights[3]);
+  }
+
+  /// The one that `point`, from 0 to below the total, falls in. It leaves how far into it that is.
+  [[nodiscard, gnu::always_inline]] Index find(Weight& point) const {
+    // As an unsigned number, what is left after too many weights is huge.
+    const auto first = static_cast<std::uint64_t>(point);
+    const std::uint64_t second = first - static_cast<std::uint64_t>(weights[0]);
+    const std::uint64_t third = second - static_cast<std::uint64_t>(weights[1]);
+    const std::uint64_t fourth = third - static_cast<std::uint64_t>(weights[2]);
+    point = static_cast<Weight>(std::min(std::min(first, second), std::min(third, fourth)));
+    return static_cast<Index>(3 - (second >> 63U) - (third >> 63U) - (fourth >> 63U));
+  }
+
+  std::array<Weight, kWays> weights{};
+};
+
+/// Any number of weights, likewise, in logarithmic time.
 class RateTree {
  public:
   explicit RateTree(Index leaves) {
-    Index width = leaves;
-    do {
+    for (Index width = leaves; width > kWays;) {
       width = (width + kWays - 1) / kWays;
-      level_starts_[depth_++] = count_of(branches_);
-      // A pick that rounding takes past the last rate must still land on a branch.
-      branches_.resize(branches_.size() + width + kWays);
-    } while (width > 1);
+      levels_.emplace_back(width);
+    }
   }
 
-  [[nodiscard]] double total() const { return total_; }
+  [[nodiscard]] Weight total() const { return total_; }
 
-  [[gnu::always_inline]] void set(Index leaf, double rate) {
-    for (Index level = 0; level < depth_; ++level, leaf /= kWays) {
-      auto& [rates, before] = branches_[level_starts_[level] + (leaf / kWays)];
-      rates[leaf % kWays] = rate;
-      before[1] = rates[0];
-      before[2] = rates[0] + rates[1];
-      before[3] = before[2] + rates[2];
-      rate = before[2] + (rates[2] + rates[3]);
+  [[gnu::always_inline]] void add(Index leaf, Weight change) {
+    for (std::vector<FourWeights>& level : levels_) {
+      level[leaf / kWays].weights[leaf % kWays] += change;
+      leaf /= kWays;
     }
-    total_ = rate;
+    root_.weights[leaf] += change;
+    total_ += change;
   }
 
-  /// The leaf that `point`, from 0 to below the total, falls in, and how far into it. By rounding,
-  /// that can be a leaf of rate zero, or one beyond the last.
-  [[nodiscard, gnu::always_inline]] std::pair<Index, double> find(double point) const {
-    Index leaf = 0;
-    for (Index level = depth_; level-- > 0;) {
-      const Index branch = std::min(level_starts_[level] + leaf, count_of(branches_) - 1);
-      const auto& before = branches_[branch].before;
-      const Index way =
-          Index{point >= before[1]} + Index{point >= before[2]} + Index{point >= before[3]};
-      point -= before[way];
-      leaf = (leaf * kWays) + way;
+  /// The total must not be zero.
+  [[nodiscard, gnu::always_inline]] Index pick(std::uint64_t bits) const {
+    Weight point = point_below(total_, bits);
+    Index leaf = root_.find(point);
+    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+      leaf = (leaf * kWays) + (*level)[leaf].find(point);
     }
-    return {leaf, point};
+    return leaf;
   }
 
  private:
-  static constexpr Index kWays = 4;
+  static constexpr Index kWays = FourWeights::kWays;
 
-  struct alignas(64) Branch {
-    std::array<double, kWays> rates{};
-    std::array<double, kWays> before{};
-  };
-
-  double total_ = 0;
-  Index depth_ = 0;
-  std::array<Index, 16> level_starts_{};
-  std::vector<Branch> branches_;
+  FourWeights root_;
+  Weight total_ = 0;
+  std::vector<std::vector<FourWeights>> levels_;  ///< from the leaves up
 };
 
 }  // namespace tickwise::queueing

@@ -79,11 +79,12 @@ class Recursion final : public Engine {
         ledger_(plan, /*records=*/false),
         points_(plan.places.size()) {
     double rate = 0;
+    const auto rate_of = [](const SourcePlan& it) { return std::clamp(it.rate, 1e-100, 1e100); };
     for (const SourcePlan& source : plan.sources) {
-      rate += std::min(source.rate, 1e100);
+      rate += rate_of(source);
     }
     for (const SourcePlan& source : plan.sources) {
-      const double share = std::min(source.rate, 1e100) / rate;
+      const double share = rate_of(source) / rate;
       const double batch = std::max(1.0 * source.batch.outcomes().back().value / 8, 1.0);
       const double block = 1 + ((31 + (kBlock * share)) / batch);
       feeds_.push_back({Source(plan, source, seed), static_cast<std::size_t>(block), {}});
@@ -383,7 +384,7 @@ std::optional<std::string> recursion_obstacle(const Plan& plan) {
     if (place.station != kNone &&
         (!place.is_plain || place.patience != nullptr || place.node->servers != 1 ||
          plan.stations[place.station].discipline.name != "fcfs" || place.node->shifts ||
-         place.node->load_speeds != std::vector{1.0})) {
+         plan.stations[place.station].has_load_speeds())) {
       return fmt::format("\"{}\" is not one steady fcfs server that takes every job",
                          place.node->name);
     }

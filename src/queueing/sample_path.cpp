@@ -22,7 +22,7 @@ void sample_path(const Network& network, const PathShape& shape, std::span<doubl
   plan.require_jobs();
   const EngineOptions options{.seed = seed, .moves = true, .tick = tick_for(plan, 1e-6, kNever)};
   const std::unique_ptr<JobEngine> engine =
-      markov_obstacle(plan) ? make_kernel_engine(plan, options) : make_sampler(plan, options);
+      sampler_obstacle(plan) ? make_kernel_engine(plan, options) : make_sampler(plan, options);
   std::vector<std::pair<Index, int>>& moves = engine->ledger().moves;
   const std::size_t width = shape.stations * shape.classes;
   std::vector<Count> state(width);
@@ -39,10 +39,14 @@ void sample_path(const Network& network, const PathShape& shape, std::span<doubl
     return !is_still;
   };
   apply_moves();
+  std::uint64_t events = 0;
   for (std::size_t row = 0; row < shape.rows; ++row) {
     for (int empty = 0; row > 0; ++empty) {
       if (empty == kMaxEmptySteps || !engine->step()) {
         refuse("no job changes station after {} steps", row - 1);
+      }
+      if (++events % 4096 == 0) {
+        poll();
       }
       const bool is_chain = moves.size() > 2;  // it may end where it began
       if (apply_moves() &&
@@ -52,9 +56,6 @@ void sample_path(const Network& network, const PathShape& shape, std::span<doubl
     }
     times[row] = engine->now();
     std::ranges::copy(state, counts.subspan(row * width).begin());
-    if (row % 4096 == 4095) {
-      poll();
-    }
   }
 }
 

@@ -32,21 +32,20 @@ class Sampler final : public JobEngine {
     const Counters& counters = ledger().counters;
     double horizon = std::min(goal.time, flow_.sources.next_time());
     for (int left = steps; counters.completions < goal.completions; --left) {
-      if (floor.jobs.all().size() > kMaxJobs && flow_.is_overfull()) [[unlikely]] {
-        return Stop::overfull;
-      }
       if (left == 0) {
-        return pause(steps, Stop::paused);
+        return pause(steps, flow_.is_overfull() ? Stop::overfull : Stop::paused);
       }
       // Arrivals keep their own times. When one comes first, the draw is dropped: it has no memory.
-      const double rate = servers.total_rate();
-      const double next = floor.now + (stream_.exponential() / rate);
+      const double next = floor.now + (stream_.exponential() * servers.mean_gap());
       if (next < horizon) {
         floor.now = next;
-        fire(servers.find(stream_.uniform() * rate));
+        fire(servers.pick(stream_));
       } else if (horizon < goal.time) {
         floor.now = std::max(floor.now, horizon);
         flow_.admit_arrivals();
+        if (flow_.is_overfull()) {
+          return Stop::overfull;
+        }
         horizon = std::min(goal.time, flow_.sources.next_time());
       } else if (horizon < kNever) {
         floor.now = horizon;
@@ -69,19 +68,16 @@ class Sampler final : public JobEngine {
   }
 
   [[gnu::always_inline]] void fire(MarkovServers::Stage& stage) {
-    if (stage.jobs.empty()) [[unlikely]] {
-      if (stage.waiting > 0) {
-        flow_.abandon(pick_impatient(flow_.queues, stage, stream_));
-      }
-      return;
-    }
-    if (const JobId id = flow_.queues.servers.advance(stage, stream_); id != kNone) {
-      flow_.finish_service(id);
+    if (stage.phase == kNone) [[unlikely]] {
+      flow_.abandon(pick_impatient(flow_.queues, stage, stream_));
+    } else if (const JobId id = flow_.queues.servers.advance(stage, stream_); id != kNone) {
+      flow_.finish_service(id, stage.place);
     }
   }
 
   JobFlow<MarkovServers> flow_;
   RandomStream stream_;
+
   int unchecked_steps_ = 0;
 };
 
@@ -93,7 +89,7 @@ bool suits_sampler(const Plan& plan) {
   };
   // A step looks at every class of a station.
   const auto is_narrow = [](const StationPlan& it) { return it.place_count <= 16; };
-  return !markov_obstacle(plan) && std::ranges::all_of(plan.places, is_quick) &&
+  return !sampler_obstacle(plan) && std::ranges::all_of(plan.places, is_quick) &&
          std::ranges::all_of(plan.stations, is_narrow);
 }
 

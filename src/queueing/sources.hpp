@@ -68,16 +68,20 @@ class Sources {
       const double first = sources_.emplace_back(plan, source, seed).next_time();
       due_.emplace(first, count_of(sources_) - 1);
     }
+    first_ = due_.top();
+    due_.pop();
   }
 
-  [[nodiscard]] double next_time() const { return due_.top().first; }
+  [[nodiscard]] double next_time() const { return first_.first; }
 
   /// The place and the number of the jobs that arrive at `next_time`, which must be finite.
   std::pair<Index, Index> pop() {
-    const Index index = due_.top().second;
-    Source& source = sources_[index];
-    due_.pop();
-    due_.emplace(source.next_time(), index);
+    Source& source = sources_[first_.second];
+    first_.first = source.next_time();
+    if (due_.top() < first_) {
+      due_.push(std::exchange(first_, Due(due_.top())));
+      due_.pop();
+    }
     return {source.place(), source.next_size()};
   }
 
@@ -85,6 +89,7 @@ class Sources {
   using Due = std::pair<double, Index>;
 
   std::vector<Source> sources_;
+  Due first_;  ///< kept out of the heap, so that a lone source never touches it
   std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
 };
 

@@ -9,18 +9,26 @@
 
 namespace tickwise::queueing {
 
-/// Finds the queues that grow without end in a model whose parameters do not change with time.
+/// Finds the queues that grow without end. `batches` are always those of one replication.
 class Stability {
  public:
   explicit Stability(const Plan& plan);
 
-  /// The gates that are unstable, by their offered load or by how they grew over one replication.
+  /// The stations that are offered more work than they can do.
+  [[nodiscard]] std::vector<Index> overloaded(std::span<const Batch> batches) const;
+  /// Those, and the gates whose backlog grew all along in a model that does not change with time.
   [[nodiscard]] std::vector<Index> unstable_gates(std::span<const Batch> batches) const;
-  /// Names them in the result, and makes the means that they spoil infinite.
+  /// Whether a station has a long queue and has not been idle for half the run.
+  [[nodiscard]] bool is_in_doubt(std::span<const Batch> batches) const;
+
+  void name(const std::vector<Index>& gates, Result& result) const;
+  /// Names them, and makes the means that they spoil infinite.
   void mark(const std::vector<Index>& gates, std::span<const Batch> batches, Result& result) const;
 
  private:
-  [[nodiscard]] bool can_grow(Index gate) const;
+  /// The gates that can grow, and have far more jobs than servers.
+  [[nodiscard]] std::vector<Index> crowded(const Batch& last) const;
+  [[nodiscard]] bool can_grow(const StationPlan& station) const;
   [[nodiscard]] std::vector<Index> spoiled_places(Index gate, const Batch& last) const;
 
   const Plan* plan_;

@@ -10,8 +10,9 @@ namespace {
 using Status = Job::Status;
 
 /// Whether all that wait are alike, so that their number says everything.
-bool has_uniform_line(const StationPlan& station) {
-  return station.place_count == 1 && !station.discipline.preempts;
+bool has_uniform_line(const Plan& plan, const StationPlan& station) {
+  return station.place_count == 1 && (!station.discipline.preempts ||
+                                      plan.places[station.first_place].service->is_exponential());
 }
 
 }  // namespace
@@ -19,7 +20,7 @@ bool has_uniform_line(const StationPlan& station) {
 StationStates::StationStates(const Plan& plan)
     : plan_(&plan), queues_(plan, chance_), blocked_(plan.places.size()) {
   for (Index station = 0; station < plan.stations.size(); ++station) {
-    if (has_uniform_line(plan.stations[station])) {
+    if (has_uniform_line(plan, plan.stations[station])) {
       queues_.line(station) = WaitingLine(Discipline::Order::oldest, /*is_ranked=*/false);
     }
     save(station);
@@ -41,7 +42,7 @@ void StationStates::add_jobs(Index place, Index phase, Status status, std::size_
   for (std::size_t added = 0; added < count; ++added) {
     const JobId id = make_job();
     queues_.restore(id, place, phase, status);
-    if (status == Status::between) {
+    if (status == Status::blocked) {
       blocked_[place].push_back(id);
     }
   }
@@ -62,7 +63,7 @@ void StationStates::load(Index state) {
   const Index index = station_of(state);
   const StationPlan& station = plan_->stations[index];
   const Code& code = *states_[state].code;
-  const bool preempts = station.discipline.preempts;
+  const bool preempts = station.discipline.preempts && !has_uniform_line(*plan_, station);
   const auto remove = [&](JobId id) {
     queues_.unseat(id);
     queues_.floor.jobs.give_back(id);
@@ -81,10 +82,10 @@ void StationStates::load(Index state) {
     for (std::vector<JobId>& jobs = blocked_[place]; jobs.size() > code[at]; jobs.pop_back()) {
       remove(jobs.back());
     }
-    add_jobs(place, 0, Status::between, code[at] - blocked_[place].size());
+    add_jobs(place, 0, Status::blocked, code[at] - blocked_[place].size());
   }
-  clear_line(index, has_uniform_line(station) && at < code.size() ? code[at + 2] : 0);
-  if (has_uniform_line(station) && at < code.size()) {
+  clear_line(index, has_uniform_line(*plan_, station) && at < code.size() ? code[at + 2] : 0);
+  if (has_uniform_line(*plan_, station) && at < code.size()) {
     add_jobs(code[at], kNone, Status::waiting, code[at + 2] - queues_.line(index).size());
     at = code.size();
   }
@@ -110,7 +111,7 @@ Index StationStates::save(Index index) {
   std::vector<JobId> listed;
   for (const MarkovServers::Stage& stage : queues_.servers.stages_of(index)) {
     code.push_back(count_of(stage.jobs));
-    if (station.discipline.preempts) {
+    if (station.discipline.preempts && !has_uniform_line(*plan_, station)) {
       listed.insert(listed.end(), stage.jobs.begin(), stage.jobs.end());
     }
   }
@@ -118,7 +119,7 @@ Index StationStates::save(Index index) {
     code.push_back(count_of(blocked_[place]));
   }
   const WaitingLine& line = queues_.line(index);
-  if (!has_uniform_line(station)) {
+  if (!has_uniform_line(*plan_, station)) {
     std::ranges::sort(listed, [&](JobId a, JobId b) { return jobs[a].outranks(jobs[b]); });
     std::ranges::copy(line.list(jobs), std::back_inserter(listed));
   } else if (line.size() > 0) {
@@ -157,7 +158,7 @@ void StationStates::find_step(Index state, Index number) {
     if (number % 2 == 0) {
       queues_.arrive(make_job(), place);
     } else {
-      queues_.release(blocked_[place].back());
+      queues_.release(blocked_[place].back(), place);
       queues_.floor.jobs.give_back(blocked_[place].back());
       blocked_[place].pop_back();
     }
@@ -182,7 +183,7 @@ void StationStates::add_events(Index state, Index index) {
       queues_.floor.jobs.give_back(id);
       kind = Event::Kind::abandon;
     } else if (const JobId id = queues_.servers.advance(stage, chance_); id != kNone) {
-      queues_.halt(id);
+      queues_.halt(id, stage.place);
       blocked_[stage.place].push_back(id);
       kind = Event::Kind::finish;
     }
@@ -214,7 +215,7 @@ void StationStates::find_events(Index state) {
       stages.push_back(stage);
     }
   }
-  if (has_uniform_line(station)) {
+  if (has_uniform_line(*plan_, station)) {
     load_of(station.first_place).jobs = present(state);
   } else {
     for (const JobId id : queues_.line(index).list(queues_.floor.jobs)) {

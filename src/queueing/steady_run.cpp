@@ -25,12 +25,16 @@ class SteadyRun {
         run_whole(runs_[index], poll);
       }
     });
-    while (options.precision) {
+    // To stop at the first narrow interval would favour runs that have yet to see a long queue,
+    // above all short ones. So it must stay narrow while the run grows by a sixth, or doubles.
+    const int needed = options.precision > 0.03 ? 5 : 2;
+    for (int in_a_row = 0; options.precision && in_a_row < needed;) {
       experiment_->in_parallel(
           runs_.size(), [&](std::size_t index, const Poll& poll) { extend(runs_[index], poll); });
-      if (std::ranges::any_of(runs_, &Run::is_over) || has_seen_enough()) {
+      if (std::ranges::any_of(runs_, &Run::is_over)) {
         break;
       }
+      in_a_row = has_seen_enough() ? in_a_row + 1 : 0;
     }
     return finish();
   }
@@ -113,7 +117,8 @@ class SteadyRun {
       }
     }
     Table table(*plan_, std::move(kept), runs_.size());
-    result.converged = count >= 16 && skipped < count / 2 && table.correlation() < 0.4;
+    result.converged = count >= 16 && skipped < count / 2 && table.correlation() < 0.4 &&
+                       !stability_.is_in_doubt(all.front());
     return table;
   }
 
@@ -148,7 +153,7 @@ class SteadyRun {
       refuse("the network holds over {} jobs at once, which is the limit", kMaxJobs);
     }
     stability_.mark(unstable, fullest->series.batches, result);
-    result.converged = result.converged && unstable.empty();
+
     for (std::size_t index = 0; index < runs_.size(); ++index) {
       experiment_->collect(*runs_[index].engine, index, result);
     }

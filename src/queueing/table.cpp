@@ -4,18 +4,10 @@
 #include <cmath>
 
 #include "core/require.hpp"
+#include "queueing/traffic.hpp"
 
 namespace tickwise::queueing {
 namespace {
-
-/// With 0 at a delay station.
-double server_time(const StationPlan& station, const Batch& batch) {
-  const std::optional<Schedule>& shifts = station.node->shifts;
-  if (shifts) {
-    return shifts->area(batch.end) - shifts->area(batch.start);
-  }
-  return station.servers == kNone ? 0 : station.servers * (batch.end - batch.start);
-}
 
 const Row& find_row(const std::vector<Row>& rows, std::string_view station,
                     std::string_view job_class) {
@@ -61,6 +53,9 @@ Row Table::row(std::string station, std::string job_class, bool can_lose) {
   row.abandonment = per_second(&Totals::abandoned);
   row.response_time = per_job(&Totals::response);
   row.waiting_time = per_job(&Totals::waiting);
+  // Times are differences of clock readings, which in a long run have lost their last digits.
+  const double resolution = batches_.back()->end * 0x1p-52;
+  row.response_time.half_width += resolution;
   double offered = 0;
   row.loss = estimator_.estimate(parts([&](const Totals& it, const Batch&) {
     offered += it.finished + it.abandoned + it.lost;

@@ -36,7 +36,7 @@ void TimedNetwork::start(const EntityContext& clock) {
   clock_ = std::make_unique<std::pair<EntityContext, Link<Call>>>(clock, clock.link<Call>());
   is_called_.resize(plan_->stations.size());
   for (Index station = 0; station < plan_->stations.size(); ++station) {
-    if (plan_->stations[station].node->shifts) {
+    if (plan_->stations[station].node->shifts && plan_->stations[station].place_count > 0) {
       scheduled_.push_back(station);
     }
   }
@@ -50,7 +50,7 @@ void TimedNetwork::start(const EntityContext& clock) {
   call_at(flow_->sources.next_time(), {});
 }
 
-void TimedNetwork::set_clock() {
+[[gnu::always_inline]] inline void TimedNetwork::set_clock() {
   flow_->queues.floor.now = context().timebase().duration(context().now()).seconds;
 }
 
@@ -88,15 +88,13 @@ void TimedNetwork::keep_shifts() {
 [[gnu::always_inline]] inline void TimedNetwork::finish(JobId id) {
   if (id != kNone) {
     set_clock();
-    flow_->finish_service(id);
+    flow_->finish_service(id, flow_->queues.floor.jobs[id].place);
   }
 }
 
 void TimedNetwork::handle(GiveUp message) {
-  if (flow_->queues.floor.jobs[message.job].epoch == message.epoch) {
-    set_clock();
-    flow_->abandon(message.job);
-  }
+  set_clock();
+  flow_->abandon(message.job);
 }
 
 void TimedNetwork::handle(Call message) {

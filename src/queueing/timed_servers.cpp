@@ -11,10 +11,10 @@ TimedServers::TimedServers(Floor& floor, const Context<StationsEntity>& entity_c
     servers.has_unequal_speeds = station.has_unequal_speeds();
     servers.slowness = 1 / node.speeds.front();
     if (station.discipline.sharing > Discipline::Sharing::delay ||
-        (station.servers == kNone && node.load_speeds.size() > 1)) {
+        (station.servers == kNone && station.has_load_speeds())) {
       servers.mode = Mode::shared;
     } else if (station.discipline.preempts || node.shifts || servers.has_unequal_speeds ||
-               node.load_speeds != std::vector{1.0}) {
+               station.has_load_speeds()) {
       servers.mode = Mode::elastic;
     }
     for (Index server = 0; servers.has_unequal_speeds && server < station.servers; ++server) {
@@ -35,7 +35,15 @@ TimedServers::TimedServers(Floor& floor, const Context<StationsEntity>& entity_c
 void TimedServers::start_patience(JobId id) {
   const Job& job = floor_->jobs[id];
   if (std::optional<Draws>& patience = patience_[job.place]) {
-    context.schedule(GiveUp{id, job.epoch}, context.timebase().round({patience->next()}));
+    patience_timers_.resize(floor_->jobs.all().size());
+    patience_timers_[id] =
+        context.start_timer(GiveUp{id}, context.timebase().round({patience->next()}));
+  }
+}
+
+void TimedServers::end_patience(JobId id) {
+  if (id < patience_timers_.size()) {
+    context.cancel(std::exchange(patience_timers_[id], {}));
   }
 }
 
@@ -118,7 +126,7 @@ void TimedServers::refresh_shared(Index station) {
   arm(station);
 }
 
-void TimedServers::arm(Index station) {
+[[gnu::always_inline]] inline void TimedServers::arm(Index station) {
   Servers& servers = servers_[station];
   // An alarm that is too early stays, and sets another when it goes off.
   if (servers.due < servers.alarm) {

@@ -26,7 +26,6 @@ struct Alarm {
 };
 struct GiveUp {
   JobId job;
-  Index epoch;
 };
 /// The next arrival, or with a station the next change of its servers.
 struct Call {
@@ -49,9 +48,9 @@ class TimedServers {
 
   // For `Queues`.
 
-  void prepare(JobId id) {
+  [[gnu::always_inline]] void prepare(JobId id, Index place) {
     Job& job = floor_->jobs[id];
-    job.work = work_[job.place].next();
+    job.work = work_[place].next();
     if (job.work == kNever) [[unlikely]] {
       refuse("{}: the trace of service times has run out; make it with repeat=True",
              floor_->plan->describe(job.place));
@@ -65,9 +64,9 @@ class TimedServers {
     }
   }
 
-  [[gnu::always_inline]] void start(JobId id, Dice& /*dice*/) {
+  [[gnu::always_inline]] void start(JobId id, Index index, Dice& /*dice*/) {
     Job& job = floor_->jobs[id];
-    const Place& place = floor_->places[job.place];
+    const Place& place = floor_->places[index];
     Servers& servers = servers_[place.station];
     if (servers.mode == Mode::fixed) {
       schedule_finish(id, job.work * servers.slowness);
@@ -81,25 +80,29 @@ class TimedServers {
 
   void stop(JobId id);
 
-  void vacate(JobId id) {
-    Servers& servers = servers_[floor_->places[floor_->jobs[id].place].station];
+  void vacate(JobId id, Index station) {
+    Servers& servers = servers_[station];
     if (servers.has_unequal_speeds) {
       servers.free.push(floor_->jobs[id].server);
     }
   }
 
   void start_patience(JobId id);
-  static void end_patience(JobId /*id*/) {}
+  void end_patience(JobId id);
 
   template <class Visitor>
   void for_each_serving(Index station, Visitor visit) {
     for (const JobId id : servers_[station].serving) {
       take_stock(id);
-      visit(id);
+      // One that ends at this very tick is as good as done.
+      const Job& job = floor_->jobs[id];
+      if (context.timebase().round({job.work / speed_of(job)}) > Ticks{}) {
+        visit(id);
+      }
     }
   }
 
-  [[gnu::always_inline]] void refresh(Index station) {
+  [[gnu::always_inline]] void refresh(Index station, double /*share*/ = 1) {
     if (servers_[station].mode == Mode::shared) {
       refresh_shared(station);
     } else if (servers_[station].mode == Mode::elastic) {
@@ -178,6 +181,7 @@ class TimedServers {
   Floor* floor_;
   std::vector<Draws> work_;  ///< by place
   std::vector<std::optional<Draws>> patience_;
+  std::vector<Timer> patience_timers_;  ///< by job
   std::vector<Servers> servers_;
   std::vector<Progress> progress_;  ///< by `Place::group`
 };

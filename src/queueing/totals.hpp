@@ -34,7 +34,8 @@ struct Batch {
   std::vector<Totals> places{};
   std::vector<Totals> classes{};
   std::vector<Tally> responses{};  ///< by class; none in an exact solution
-  /// At the end, the open jobs at or waiting for each station, and then waiting for each region.
+  /// At the end, the open jobs and tasks at or waiting for each station, and then waiting for each
+  /// region.
   std::vector<double> backlog{};
 
   /// Extends it by the batch that follows.

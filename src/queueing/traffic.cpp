@@ -26,7 +26,16 @@ std::vector<std::vector<double>> solve_traffic(const Plan& plan,
 }
 
 double service_capacity(const StationPlan& station) {
-  return station.servers == kNone ? kNever : station.servers * station.node->load_speeds.back();
+  const std::optional<Schedule>& shifts = station.node->shifts;
+  const double servers = shifts ? shifts->long_run_mean() : station.servers;
+  return station.servers == kNone ? kNever : servers * station.node->load_speeds.back();
+}
+
+double server_time(const StationPlan& station, const Batch& batch) {
+  if (const std::optional<Schedule>& shifts = station.node->shifts) {
+    return shifts->area(batch.end) - shifts->area(batch.start);
+  }
+  return station.servers == kNone ? 0 : station.servers * (batch.end - batch.start);
 }
 
 }  // namespace tickwise::queueing

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "queueing/plan.hpp"
+#include "queueing/totals.hpp"
 
 namespace tickwise::queueing {
 
@@ -16,5 +17,8 @@ std::vector<std::vector<double>> solve_traffic(const Plan& plan,
 
 /// The most work that a station does in a second in the long run, in mean services at speed 1.
 double service_capacity(const StationPlan& station);
+
+/// The server-seconds on duty during a batch, and 0 at a delay station.
+double server_time(const StationPlan& station, const Batch& batch);
 
 }  // namespace tickwise::queueing

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "queueing/chance.hpp"
@@ -20,23 +21,23 @@ class WaitingLine {
   void push(JobId id, const Job& job) {
     ++size_;
     if (is_ranked_) {
-      push_ranked({job.rank, job.turn, {id, job.epoch}});
+      push_ranked({job.rank, job.turn, {id, job.epoch, job.place}});
       return;
     }
     if (stored_ > mask_) [[unlikely]] {
       grow();
     }
-    at(stored_++) = {id, job.epoch};
+    at(stored_++) = {id, job.epoch, job.place};
   }
 
-  /// The job to serve next. The line must not be empty.
+  /// The job to serve next, and its place. The line must not be empty.
   template <class Chance>
-  JobId pop(const Pool<Job>& jobs, Chance& chance) {
+  [[gnu::always_inline]] std::pair<JobId, Index> pop(const Pool<Job>& jobs, Chance& chance) {
     --size_;
     for (;;) {
-      const Entry entry = is_ranked_ ? pop_ranked() : pop_plain(jobs, chance);
+      const Entry entry = is_ranked_ ? pop_ranked() : pop_plain(chance);
       if (jobs[entry.job].epoch == entry.epoch) [[likely]] {
-        return entry.job;
+        return {entry.job, entry.place};
       }
     }
   }
@@ -50,6 +51,7 @@ class WaitingLine {
   struct Entry {
     JobId job;
     Index epoch;
+    Index place;
   };
   struct Ranked {
     double rank;
@@ -64,15 +66,18 @@ class WaitingLine {
   Entry& at(Index position) { return ring_[(first_ + position) & mask_]; }
 
   template <class Chance>
-  Entry pop_plain(const Pool<Job>& jobs, Chance& chance) {
+  [[gnu::always_inline]] Entry pop_plain(Chance& chance) {
     if (order_ == Discipline::Order::newest) {
       return at(--stored_);
     }
-    if (order_ == Discipline::Order::random) {
-      std::swap(at(0), at(one_of(chance, stored_, [&](Index i) { return jobs[at(i).job].place; })));
-    }
+    const Entry oldest = at(0);
+    const Index position = order_ == Discipline::Order::random
+                               ? one_of(chance, stored_, [&](Index i) { return at(i).place; })
+                               : 0;
+    const Entry chosen = std::exchange(at(position), oldest);
+    ++first_;
     --stored_;
-    return ring_[first_++ & mask_];
+    return chosen;
   }
 
   void push_ranked(Ranked entry);

@@ -65,3 +65,45 @@ def test_bad_arguments_are_named(call, message):
     with pytest.raises(tw.InputError, match=message) as caught:
         call()
     assert isinstance(caught.value, ValueError)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        tw.Gamma(mean=2, scv=0.3),
+        tw.Gamma(mean=2, scv=3),
+        tw.Weibull(mean=2, shape=0.7),
+        tw.Empirical(["1ms", "2ms", "6ms"]),
+        tw.PhaseType(initial=[0.3, 0.7], generator=[[-2, 1], [0.5, -1]]),
+        tw.MAP(d0=[[-3, 1], [0, -1]], d1=[[1, 1], [0.5, 0.5]]),
+    ],
+    ids=repr,
+)
+def test_samples_have_the_stated_moments(law):
+    samples = law.sample(400_000, seed=1)
+    for values, truth in ((samples, law.mean), ((samples - law.mean) ** 2, law.variance)):
+        assert values.mean() == pytest.approx(truth, abs=5 * values.std() / len(values) ** 0.5)
+    assert pickle.loads(pickle.dumps(law)) == law
+
+
+def test_sequences_keep_their_order():
+    assert tw.Trace([3, 1]).sample(3).tolist() == [3, 1, float("inf")]
+    assert tw.Trace([3, 1], repeat=True).sample(3).tolist() == [3, 1, 3]
+    gaps = tw.MMPP(rates=[1, 50], switching=[[0, 0.01], [0.5, 0]]).sample(100_000)
+    assert np.corrcoef(gaps[1:], gaps[:-1])[0, 1] > 0.2
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: tw.PhaseType(initial=[0.5], generator=[[-1]]), "must sum to 1"),
+        (lambda: tw.PhaseType(initial=[1, 0], generator=[[-1, 1], [1, -1]]), "never ends"),
+        (lambda: tw.PhaseType(initial=[1, 0], generator=[[-1, 2], [0, -1]]), "diagonal of row 1"),
+        (lambda: tw.MAP(d0=[[-1]], d1=[[1, 0], [0, 1]]), "must be 1 by 1"),
+        (lambda: tw.MMPP(rates=[1, 2], switching=[[0, 0], [0, 0]]), "never reach each other"),
+        (lambda: tw.Trace([1, -1]), "value 2"),
+    ],
+)
+def test_bad_phases_and_traces(make, message):
+    with pytest.raises(tw.InputError, match=message):
+        make()

@@ -58,7 +58,9 @@ struct Shop {
 TEST(QueueingAttachment, EachVisitorHearsOfItsOwnJob) {
   Shop shop(desk(Distribution::deterministic(2), 2), 3, 1, 0, 1);
   shop.simulation.run_to_completion();
-  const auto departure = [&](int index) { return shop.simulation.entity(shop.customers[static_cast<unsigned>(index)]).departures.at(0); };
+  const auto departure = [&](int index) {
+    return shop.simulation.entity(shop.customers[static_cast<unsigned>(index)]).departures.at(0);
+  };
   EXPECT_EQ(departure(0).response_time, 2_s);
   EXPECT_EQ(departure(1).response_time, 4_s);
   EXPECT_FALSE(departure(1).lost);
@@ -70,12 +72,13 @@ TEST(QueueingAttachment, ProcessesThatThinkMakeAClosedNetworkOnAnyThreads) {
   Network closed;
   closed.add_station({.name = "think", .discipline = "delay"});
   closed.add_station({.name = "desk"});
-  closed.add_class({.name = "users",
-                    .start = "think",
-                    .population = 4,
-                    .service = {{"think", Distribution::exponential(3)}, {"desk", Distribution::exponential(1)}},
-                    .routing = {{"think", std::vector<Branch>{{{"desk"}}}},
-                                {"desk", std::vector<Branch>{{{"think"}}}}}});
+  closed.add_class(
+      {.name = "users",
+       .start = "think",
+       .population = 4,
+       .service = {{"think", Distribution::exponential(3)}, {"desk", Distribution::exponential(1)}},
+       .routing = {{"think", std::vector<Branch>{{{"desk"}}}},
+                   {"desk", std::vector<Branch>{{{"think"}}}}}});
   std::vector<Estimate> found;
   for (const int threads : {1, 4}) {
     Shop shop(desk(Distribution::exponential(1)), 4, 1'000'000, 3, threads);
@@ -84,7 +87,8 @@ TEST(QueueingAttachment, ProcessesThatThinkMakeAClosedNetworkOnAnyThreads) {
   }
   EXPECT_EQ(found[0].value, found[1].value);
   EXPECT_LT(found[0].half_width, 0.05);
-  EXPECT_NEAR(found[0].value, solve(closed).station("desk").response_time.value, 2 * found[0].half_width);
+  EXPECT_NEAR(found[0].value, solve(closed).station("desk").response_time.value,
+              2 * found[0].half_width);
 }
 
 TEST(QueueingAttachment, AnEntranceNeedsAServiceThere) {

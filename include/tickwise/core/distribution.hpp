@@ -96,7 +96,7 @@ class Draws {
   Draws(const Distribution& distribution, RandomStream stream)
       : distribution_(&distribution), stream_(stream) {}
 
-  double next() {
+  [[gnu::always_inline]] double next() {
     if (used_ == ahead_.size()) [[unlikely]] {
       fill(ahead_);
       used_ = 0;
@@ -108,8 +108,10 @@ class Draws {
   void fill(std::span<double> samples) { distribution_->fill_(stream_, position_, samples); }
 
  private:
-  std::size_t used_ = 16;
-  std::array<double, 16> ahead_{};
+  static constexpr std::size_t kAhead = 32;
+
+  std::size_t used_ = kAhead;
+  std::array<double, kAhead> ahead_{};
   const Distribution* distribution_;
   RandomStream stream_;
   std::size_t position_ = Distribution::kAtStart;

@@ -87,6 +87,8 @@ class RandomStream {
 
   /// Normal with mean 0 and variance 1.
   double normal();
+  /// The same as `normal()` for each in turn, but faster.
+  void normals(std::span<double> samples);
 
  private:
   static double top_bits(std::uint64_t bits) {

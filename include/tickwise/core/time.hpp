@@ -38,7 +38,7 @@ class Timebase {
   }
 
   /// The nearest count of ticks; infinity gives `never`. NaN and negative times are errors.
-  [[nodiscard]] Ticks round(Duration time) const {
+  [[nodiscard, gnu::always_inline]] Ticks round(Duration time) const {
     const double ticks = (time.seconds * ticks_per_second_) + 0.5;
     if (time.seconds >= 0 && ticks < 0x1p63) [[likely]] {
       return {static_cast<std::int64_t>(ticks)};

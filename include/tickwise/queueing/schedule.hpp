@@ -20,6 +20,11 @@ class Schedule {
   /// Whether it stays at zero in the end.
   [[nodiscard]] bool ends() const { return !period_ && values_.back() == 0; }
 
+  /// Over a period, or else the last value.
+  [[nodiscard]] double long_run_mean() const {
+    return period_ ? cycle_area_ / period_->seconds : values_.back();
+  }
+
   [[nodiscard]] double at(double time) const { return values_[locate(time).step]; }
   /// The start of the first step after `time`, or infinity.
   [[nodiscard]] double next_change(double time) const;
