@@ -58,7 +58,7 @@ def _timed(work: Callable[[], queueing.Result]) -> tuple[queueing.Result, float]
 
 def _beside(ours: queueing.Result, tolerance: float, script: str, *arguments: object) -> float:
     """The peer's rate, if it agrees with us on the jobs at the last station."""
-    command = [sys.executable, Path(__file__).parent / "peers" / script, *map(str, arguments)]
+    command = [sys.executable, *map(str, (Path(__file__).parent / "peers" / script, *arguments))]
     figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
     if abs(figures["jobs"] / ours.stations["jobs"].iloc[-1] - 1) > tolerance:
         raise AssertionError(f"{script} gave {figures['jobs']} jobs, and we gave\n{ours}")

@@ -23,7 +23,7 @@ using Columns = py::typing::Dict<py::str, py::array>;
 using Whole = std::int64_t;
 
 template <class Make>
-auto unlocked(Make make) {
+auto unlocked(const Make& make) {
   const py::gil_scoped_release release;
   return make();
 }

@@ -26,7 +26,7 @@ double draw_gamma(RandomStream& stream, double shape) {
 
 /// Makes a `Fill` of a function that draws one sample.
 template <class Draw>
-auto each(Draw draw) {
+auto each(const Draw& draw) {
   return [draw](RandomStream& stream, std::size_t& /*position*/, std::span<double> samples) {
     for (double& sample : samples) {
       sample = draw(stream);

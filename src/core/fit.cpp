@@ -73,6 +73,13 @@ class Fitter {
   Fitter(std::vector<double> samples, const Tally& tally)
       : sorted_(std::move(samples)), mean_(tally.mean()), scv_(tally.variance() / (mean_ * mean_)) {
     std::ranges::sort(sorted_);
+    if (std::ranges::adjacent_find(sorted_) != sorted_.end()) {
+      double step = mean_;
+      for (std::size_t i = 1; i < sorted_.size(); ++i) {
+        step = sorted_[i] > sorted_[i - 1] ? std::min(step, sorted_[i] - sorted_[i - 1]) : step;
+      }
+      rounding_ = step < mean_ / 4 ? step / 2 : 0;
+    }
   }
 
   [[nodiscard]] double best_shape(const Family& family) const {
@@ -113,8 +120,11 @@ class Fitter {
     const std::size_t stride = std::max<std::size_t>(1, sorted_.size() / points);
     double largest = 0;
     for (std::size_t i = stride / 2; i < sorted_.size(); i += stride) {
-      const double gap = family.cdf(sorted_[i] / mean_, shape) - (static_cast<double>(i) / count);
-      largest = std::max({largest, gap, (1 / count) - gap});
+      const double below = family.cdf(std::max(sorted_[i] - rounding_, 0.0) / mean_, shape);
+      const double above =
+          rounding_ > 0 ? family.cdf((sorted_[i] + rounding_) / mean_, shape) : below;
+      const double rank = static_cast<double>(i) / count;
+      largest = std::max({largest, below - rank, rank + (1 / count) - above});
     }
     return largest;
   }
@@ -122,6 +132,8 @@ class Fitter {
   std::vector<double> sorted_;
   double mean_;
   double scv_;
+  double rounding_ =
+      0;  ///< how far a sample may be from its true value, as in a log of milliseconds
 };
 
 }  // namespace

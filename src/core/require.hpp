@@ -41,7 +41,7 @@ inline void require_samples(std::span<const double> values, std::string_view wha
     refuse("{}: there must be at least one value", what);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!(values[i] >= 0 && values[i] < 1e150)) {
+    if (std::isnan(values[i]) || values[i] < 0 || values[i] >= 1e150) {
       refuse("{}: value {} must be from 0 to 1e150, got {}", what, i + 1, values[i]);
     }
   }

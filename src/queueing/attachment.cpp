@@ -21,7 +21,7 @@ struct Attachment::State {
   }
 
   /// Does nothing the second time.
-  void end_warm_up() {
+  void end_warm_up() const {
     if (network->checkpoint != Ticks::never()) {
       set_clock(std::exchange(network->checkpoint, Ticks::never()));
       network->flow().close_batch(/*final=*/true);

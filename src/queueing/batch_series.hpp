@@ -16,7 +16,7 @@ struct BatchSeries {
   void make_room();
 
   std::vector<Batch> batches;
-  std::int64_t length = 1;  ///< of a batch, in completions
+  std::int64_t length = 1;  ///< of a batch, in completions or periods
 };
 
 /// How many of the first batches are warm-up, and half of them if the runs never settle. Every run

@@ -53,6 +53,8 @@ class JobEngine : public Engine {
   virtual void add_records(Result& result, std::uint32_t replication) const = 0;
 };
 
+/// The places, each after all that lead to it. Those in or after a loop are missing.
+std::vector<Index> in_flow_order(const Plan& plan);
 /// Why the waiting-time recursion does not apply, if it does not.
 std::optional<std::string> recursion_obstacle(const Plan& plan);
 std::unique_ptr<Engine> make_recursion(const Plan& plan, const EngineOptions& options);

@@ -34,8 +34,8 @@ bool selects(const Measure& measure, const Row& row) {
 
 }  // namespace
 
-Experiment::Experiment(const Network& network, const Options& given)
-    : plan(network), options(given) {
+Experiment::Experiment(const Network& network, Options given)
+    : plan(network), options(std::move(given)) {
   plan.require_jobs();
   check_options();
   choose_length();
@@ -53,6 +53,7 @@ void Experiment::check_options() const {
   require_between(options.completions.value_or(kMaxReplications), options.replications.value_or(1),
                   1'000'000'000'000'000, "completions");
   require_positive(options.until.value_or(1_s).seconds, "until");
+  require_positive(options.tick.value_or(1_s).seconds, "tick");
   require_positive(options.window.value_or(1_s).seconds, "window");
   require_at_least(options.warm_up.value_or(0_s).seconds, 0, "warm_up");
   if (options.window && (options.completions || options.warm_up)) {
@@ -79,24 +80,26 @@ void Experiment::check_options() const {
 
 void Experiment::choose_length() {
   const std::vector<const Schedule*> schedules = plan.schedules();
-  has_steady_state =
-      !options.window && schedules.empty() && std::ranges::none_of(plan.sources, ends);
+  const bool has_length = options.until || options.completions;
+  const bool repeats =
+      std::ranges::all_of(schedules, [](const Schedule* it) { return it->period().has_value(); });
   const bool has_cycles = std::ranges::any_of(
       plan.initial, [&](const auto& it) { return plan.places[it.first].is_closed; });
   const bool runs_out = !has_cycles && std::ranges::all_of(plan.sources, ends);
-  has_steady_state = has_steady_state && !runs_out;
-  const bool has_length = options.until || options.completions;
+  has_steady_state = !options.window && !runs_out && std::ranges::none_of(plan.sources, ends) &&
+                     (schedules.empty() || (repeats && !has_length));
+  for (const Schedule* const schedule : schedules) {
+    period = std::max(period, schedule->period());
+  }
   if (has_steady_state && !has_length) {
     options.completions = options.precision ? 2'000'000'000 : 100'000'000;
     options.precision = options.precision.value_or(0.02);
   } else if (!has_length && !runs_out) {
-    for (const Schedule* const schedule : schedules) {
-      options.until = std::max(options.until, schedule->period());
-    }
-    if (!options.until) {
+    if (!options.window || !period) {
       refuse("give until=, since {}",
              options.window ? "windows need an end" : "the model changes with time");
     }
+    options.until = period;
   }
   if (options.until && options.warm_up >= options.until) {
     refuse("warm_up must be shorter than the run, which ends at {}", to_string(*options.until));

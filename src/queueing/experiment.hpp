@@ -12,7 +12,7 @@ namespace tickwise::queueing {
 /// What a call of `simulate` asks for, checked and with the defaults filled in.
 class Experiment {
  public:
-  Experiment(const Network& network, const Options& given);
+  Experiment(const Network& network, Options given);
 
   [[nodiscard]] std::unique_ptr<Engine> make_engine(std::size_t replication) const;
   /// Like `Engine::advance`, but it does not pause.
@@ -34,8 +34,11 @@ class Experiment {
 
   Plan plan;
   Options options;
-  /// False if the model changes with time or runs out of arrivals, or if windows were asked for.
+  /// False if the model runs out of arrivals, if windows were asked for, or if it changes with time
+  /// and does not repeat, or was given a length.
   bool has_steady_state = true;
+  /// Of the schedules of a model that has a steady state. Its batches are then whole periods.
+  std::optional<Duration> period;
 
  private:
   void check_options() const;

@@ -15,9 +15,9 @@ bool can_wait_for_room(const Plan& plan) {
 
 const Phases& phases_of(const SourcePlan& source) { return *source.arrivals->gaps.phases(); }
 
-const Plan& checked(const Plan& plan) {
-  plan.require_jobs();
-  if (const std::optional<std::string> obstacle = chain_obstacle(plan)) {
+const Plan* checked(const Plan* plan) {
+  plan->require_jobs();
+  if (const std::optional<std::string> obstacle = chain_obstacle(*plan)) {
     refuse("the model is not a finite Markov chain: {}", *obstacle);
   }
   return plan;
@@ -26,7 +26,7 @@ const Plan& checked(const Plan& plan) {
 }  // namespace
 
 Explorer::Explorer(const Plan& plan, std::int64_t max_states, const Progress& progress)
-    : plan_(&checked(plan)),
+    : plan_(checked(&plan)),
       stations_(plan),
       present_(plan.stations.size()),
       circulation_(*this, plan, present_, {}, {}),
@@ -240,6 +240,20 @@ void Explorer::add_rows() {
   found_ends_.clear();
 }
 
+void Explorer::add_station_means(Index state, double probability, Solution& solution) {
+  using Kind = StationStates::Event::Kind;
+  for (const StationStates::Event& event : stations_.events(state)) {
+    Rates& rates = solution.places[event.place];
+    rates.finished += event.kind == Kind::finish ? probability * event.rate : 0;
+    rates.abandoned += event.kind == Kind::abandon ? probability * event.rate : 0;
+  }
+  Index place = plan_->stations[stations_.station_of(state)].first_place;
+  for (const StationStates::Load& load : stations_.loads(state)) {
+    solution.places[place].jobs += probability * load.jobs;
+    solution.places[place++].busy += probability * load.busy;
+  }
+}
+
 Solution Explorer::means(const std::vector<double>& probabilities) {
   std::vector<double> of_stations(stations_.size());
   std::vector<double> of_gates(gate_states_.size());
@@ -253,19 +267,8 @@ Solution Explorer::means(const std::vector<double>& probabilities) {
   }
   Solution solution{std::vector<Rates>(plan_->places.size()), {}};
   for (Index part = 0; part < of_stations.size(); ++part) {
-    if (of_stations[part] == 0) {
-      continue;
-    }
-    for (const StationStates::Event& event : stations_.events(part)) {
-      using Kind = StationStates::Event::Kind;
-      Rates& rates = solution.places[event.place];
-      rates.finished += event.kind == Kind::finish ? of_stations[part] * event.rate : 0;
-      rates.abandoned += event.kind == Kind::abandon ? of_stations[part] * event.rate : 0;
-    }
-    Index place = plan_->stations[stations_.station_of(part)].first_place;
-    for (const StationStates::Load& load : stations_.loads(part)) {
-      solution.places[place].jobs += of_stations[part] * load.jobs;
-      solution.places[place++].busy += of_stations[part] * load.busy;
+    if (of_stations[part] != 0) {
+      add_station_means(part, of_stations[part], solution);
     }
   }
   for (std::size_t part = 0; part < of_gates.size(); ++part) {

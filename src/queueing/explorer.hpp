@@ -61,10 +61,11 @@ class Explorer {
   void save_gates();
   void find_initial_states(const Poll& poll);
   void expand(Index state);
-  void add_arrivals(Index state, Index source);
+  void add_arrivals(Index state, Index index);
   template <class Step>
   void add_steps(Index state, double rate, Step step);
   void add_rows();
+  void add_station_means(Index state, double probability, Solution& solution);
 
   const Plan* plan_;
   StationStates stations_;

@@ -141,8 +141,8 @@ void Balance::settle(std::vector<double>& probabilities, const Poll& poll) const
     band = std::max(band, static_cast<double>(state) - inflow_.columns_of(state).front());
   }
   const double work =
-      std::min(size * band * band, 40 * band * band * band + (100 * size * std::sqrt(band)));
-  if (work < 1e9 || band * band < 4 * size) {
+      std::min(size * band * band, (40 * band * band * band) + (100 * size * std::sqrt(band)));
+  if (work < 1e8 || band * band < 4 * size) {
     solve_directly(inflow_, outflow_, probabilities, poll);
     if (residual(probabilities) < kGoodResidual) {
       return;

@@ -131,7 +131,7 @@ MarkovServers::MarkovServers(Floor& floor)
 void MarkovServers::stop(JobId id) {
   const Job& job = floor_->jobs[id];
   Stage& stage = stages_[service_stage(job.place, job.phase)];
-  *std::find(stage.jobs.rbegin(), stage.jobs.rend(), id) = stage.jobs.back();
+  *std::ranges::find(stage.jobs.rbegin(), stage.jobs.rend(), id) = stage.jobs.back();
   stage.jobs.pop_back();
   *stage.load -= stage.weight;
 }

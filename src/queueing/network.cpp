@@ -15,13 +15,13 @@ constexpr std::int64_t kMaxServers = 1'000'000;
 constexpr std::int64_t kMaxCapacity = 2'000'000'000;
 
 void require_probability(double value, std::string_view what) {
-  if (!(value >= 0 && value <= 1 + kRounding)) {
+  if (std::isnan(value) || value < 0 || value > 1 + kRounding) {
     refuse("{} must be from 0 to 1, got {}", what, value);
   }
 }
 
 void require_count(double value, std::int64_t most, std::string_view what) {
-  if (!(value >= 0 && value <= static_cast<double>(most)) || value != std::floor(value)) {
+  if (value < 0 || value > static_cast<double>(most) || value != std::floor(value)) {
     refuse("{} must be a whole number from 0 to {}, got {}", what, most, value);
   }
 }
@@ -81,14 +81,16 @@ void check(const Policy& policy) {
   const bool has_pools = policy.rule == Policy::Rule::two_pools;
   if (has_pools) {
     require_between(policy.fast_pool, 1, count - 1, "the size of the fast pool");
-    require_between(policy.slow_sample, 1, count - policy.fast_pool, "the sample of the slow pool");
+    require_between(policy.slow_sample, 1, count - policy.fast_pool,
+                    "d_slow, the sample of the slow pool,");
     if (policy.slow_if_idle.has_value() != policy.fast_if_busy.has_value()) {
       refuse("give both slow_if_idle and fast_if_busy, or neither");
     }
     require_probability(policy.slow_if_idle.value_or(0), "slow_if_idle");
     require_probability(policy.fast_if_busy.value_or(0), "fast_if_busy");
   }
-  require_between(policy.sample.value_or(1), 1, has_pools ? policy.fast_pool : count, "the sample");
+  require_between(policy.sample.value_or(1), 1, has_pools ? policy.fast_pool : count,
+                  "d, the sample,");
   require_between(policy.memory.value_or(4), 4, kMaxCapacity, "memory");
   if (policy.memory && policy.merit != Policy::Merit::accomplishment) {
     refuse("memory applies only to accomplishment");

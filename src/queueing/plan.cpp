@@ -72,7 +72,12 @@ Plan::Plan(Network description) : network(std::move(description)) {
       const std::string& node = places[place].node->name;
       const Route* const route = find_in(job_class.routing, node);
       about("class", job_class.name, [&] {
-        about("routing from", node, [&] { add_route(place, route == nullptr ? Route() : *route); });
+        about("routing from", node, [&] {
+          if (route == nullptr && places[place].kind == NodeKind::router) {
+            refuse("the class is sent to this router, so it needs a row");
+          }
+          add_route(place, route == nullptr ? Route() : *route);
+        });
       });
     }
   }
@@ -286,7 +291,7 @@ void Plan::mark_plain_places() {
   }
   const bool has_fork = std::ranges::count(places, NodeKind::fork, &Place::kind) > 0;
   for (StationPlan& station : stations) {
-    if (!has_fork && station.capacity >= population &&
+    if (!has_fork && std::cmp_greater_equal(station.capacity, population) &&
         std::ranges::all_of(places_of(station), &Place::is_closed)) {
       station.capacity = kNone;
     }
@@ -321,7 +326,7 @@ std::optional<std::pair<std::int64_t, Overflow>> Plan::region_limit(const Place&
   const Overflow* const rule = find_in(region.class_when_full, name);
   const std::int64_t limit =
       std::min(region.capacity.value_or(kNone), own == nullptr ? kNone : *own);
-  if (limit == kNone) {
+  if (std::cmp_equal(limit, kNone)) {
     return std::nullopt;
   }
   return std::pair(limit, rule == nullptr ? region.when_full : *rule);

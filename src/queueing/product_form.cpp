@@ -6,16 +6,14 @@
 
 #include "core/require.hpp"
 #include "queueing/exact.hpp"
+#include "queueing/station_weights.hpp"
 #include "queueing/traffic.hpp"
-#include "queueing/wide.hpp"
 
 namespace tickwise::queueing {
 namespace {
 
 constexpr double kMaxWork = 2e10;
 constexpr double kMaxLattice = 1e7;
-
-using Values = std::vector<Wide>;
 
 /// The closed jobs that can turn into each other.
 struct Chain {
@@ -24,48 +22,12 @@ struct Chain {
   std::size_t stride = 0;  ///< of its population in the lattice
 };
 
-/// A station's weight for holding k jobs in some order is `weights[k]` times their demands.
-/// Beyond the end, each further job divides it by `top_rate`.
-struct Weights {
-  Values head;
-  double top_rate = 1;
-
-  /// Sums over the open jobs that can be there too, whose demand is `load` a second, and gives the
-  /// weights of 0 to `most` closed jobs.
-  [[nodiscard]] Weights with_open(double load, std::size_t most) const {
-    const std::size_t last = head.size() - 1;
-    if (load == 0) {
-      return *this;
-    }
-    Weights sums{Values(std::min(last, most) + 1), top_rate - load};
-    Wide tail;  // over `last` jobs and more, by Pascal's rule from that of one closed job fewer
-    for (std::size_t k = 0; k < sums.head.size(); ++k) {
-      Wide ways = 1;  // (n choose k) load^(n - k)
-      for (std::size_t n = k; n < last; ++n) {
-        sums.head[k] += ways * head[n];
-        ways = ways * (load * static_cast<double>(n + 1) / static_cast<double>(n + 1 - k));
-      }
-      tail = (ways * head[last] * top_rate + tail) / sums.top_rate;
-      sums.head[k] += tail;
-    }
-    return sums;
-  }
-
-  [[nodiscard]] Values first(std::size_t count) const {
-    Values all = head;
-    while (all.size() < count) {
-      all.push_back(all.back() / top_rate);
-    }
-    return all;
-  }
-};
-
 struct Queue {
   const StationPlan* station;
   std::vector<double> demands;  ///< by chain
   double load = 0;              ///< of the open classes
-  Weights plain;
-  Weights mixed;
+  StationWeights plain;
+  StationWeights mixed;
 };
 
 class ProductForm {
@@ -287,7 +249,7 @@ class ProductForm {
     const StationPlan& station = *queue.station;
     const Values mixed = queue.mixed.first(population_ + 2);
     const Values plain = queue.plain.first(queue.plain.head.size() + 1);
-    Weights serving{{}, queue.plain.top_rate};
+    StationWeights serving{{}, queue.plain.top_rate};
     for (std::size_t jobs = 1; jobs < plain.size(); ++jobs) {
       serving.head.push_back(plain[jobs] * busy_with(station, jobs));
     }

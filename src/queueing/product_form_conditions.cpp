@@ -65,7 +65,7 @@ const char* obstacle_at(const Plan& plan, const StationPlan& station) {
   }
   const auto serves_alike = [&](const Place* it) {
     return it->service->is_exponential() &&
-           std::abs(it->mean_service / visited.front()->mean_service - 1) < 1e-12;
+           std::abs((it->mean_service / visited.front()->mean_service) - 1) < 1e-12;
   };
   return all(serves_alike) ? nullptr
                            : "has a line, but not one exponential service for all classes";

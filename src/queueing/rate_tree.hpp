@@ -33,7 +33,7 @@ struct FourWeights {
     const std::uint64_t second = first - static_cast<std::uint64_t>(weights[0]);
     const std::uint64_t third = second - static_cast<std::uint64_t>(weights[1]);
     const std::uint64_t fourth = third - static_cast<std::uint64_t>(weights[2]);
-    point = static_cast<Weight>(std::min(std::min(first, second), std::min(third, fourth)));
+    point = static_cast<Weight>(std::min({first, second, third, fourth}));
     return static_cast<Index>(3 - (second >> 63U) - (third >> 63U) - (fourth >> 63U));
   }
 
@@ -65,8 +65,8 @@ class RateTree {
   [[nodiscard, gnu::always_inline]] Index pick(std::uint64_t bits) const {
     Weight point = point_below(total_, bits);
     Index leaf = root_.find(point);
-    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-      leaf = (leaf * kWays) + (*level)[leaf].find(point);
+    for (auto level = levels_.end(); level != levels_.begin();) {
+      leaf = (leaf * kWays) + (*--level)[leaf].find(point);
     }
     return leaf;
   }

@@ -7,68 +7,11 @@
 
 #include "queueing/chance.hpp"
 #include "queueing/engine.hpp"
+#include "queueing/job_stream.hpp"
 #include "queueing/sources.hpp"
 
 namespace tickwise::queueing {
 namespace {
-
-/// The places that jobs reach, each after all that lead to it. Those in or after a loop are
-/// missing.
-std::vector<Index> in_flow_order(const Plan& plan) {
-  std::vector<Index> inputs(plan.places.size());
-  for (const Place& place : plan.places) {
-    for (const Choice::Outcome& branch : place.branches) {
-      ++inputs[branch.value];
-    }
-  }
-  std::vector<Index> order;
-  for (Index place = 0; place < inputs.size(); ++place) {
-    if (inputs[place] == 0) {
-      order.push_back(place);
-    }
-  }
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    for (const Choice::Outcome& branch : plan.places[order[i]].branches) {
-      if (--inputs[branch.value] == 0) {
-        order.push_back(branch.value);
-      }
-    }
-  }
-  return order;
-}
-
-/// The jobs that pass one point, in order. Columns that a point has no use for stay empty.
-struct Stream {
-  std::vector<double> arrivals;
-  std::vector<double> births;
-  std::vector<double> departures;
-  std::vector<double> waits;
-  std::vector<Index> targets;
-  std::size_t routed = 0;   ///< those that have been passed on
-  std::size_t counted = 0;  ///< those that are in the ledger
-
-  [[nodiscard]] std::size_t end_before(double time) const {
-    const auto first = departures.begin() + static_cast<std::ptrdiff_t>(counted);
-    return static_cast<std::size_t>(std::lower_bound(first, departures.end(), time) -
-                                    departures.begin());
-  }
-
-  void drop_counted() {
-    if (counted < departures.size() / 2) {
-      return;
-    }
-    const auto drop = [&](auto& column) {
-      const auto count = static_cast<std::ptrdiff_t>(std::min(counted, column.size()));
-      column.erase(column.begin(), column.begin() + count);
-    };
-    drop(arrivals);
-    drop(births);
-    drop(departures);
-    drop(waits);
-    drop(targets);
-    routed -= std::exchange(counted, 0);
-  }
-};
 
 class Recursion final : public Engine {
  public:
@@ -119,7 +62,7 @@ class Recursion final : public Engine {
   Batch close_batch() override {
     Batch ages = ledger_.blank(now_);
     for (Index place = 0; place < points_.size(); ++place) {
-      const Stream& it = points_[place].jobs;
+      const JobStream& it = points_[place].jobs;
       for (std::size_t i = it.counted; i < it.arrivals.size() && it.arrivals[i] < now_; ++i) {
         ages.places[place].area += now_ - it.arrivals[i];
         ages.places[place].waiting_area += std::min(now_ - it.arrivals[i], it.waits[i]);
@@ -140,12 +83,12 @@ class Recursion final : public Engine {
   struct Feed {
     Source source;
     std::size_t block;
-    Stream jobs;
+    JobStream jobs;
     double last = 0;
   };
 
   struct Point {
-    Stream jobs;
+    JobStream jobs;
     std::optional<Draws> work;
     double free_at = 0;
     std::vector<std::size_t> runs;  ///< where the new jobs from each input start
@@ -192,12 +135,12 @@ class Recursion final : public Engine {
     }
   }
 
-  void pass_all(Stream& from, const std::vector<double>& births, Index to) {
+  void pass_all(JobStream& from, const std::vector<double>& births, Index to) {
     const auto first = static_cast<std::ptrdiff_t>(from.routed);
     from.routed = from.end_before(horizon_);
     const auto end = static_cast<std::ptrdiff_t>(from.routed);
     if (plan_->places[to].kind != NodeKind::exit) {
-      Stream& next = points_[to].jobs;
+      JobStream& next = points_[to].jobs;
       points_[to].runs.push_back(next.arrivals.size());
       next.arrivals.insert(next.arrivals.end(), from.departures.begin() + first,
                            from.departures.begin() + end);
@@ -207,7 +150,7 @@ class Recursion final : public Engine {
 
   void route(Index index) {
     const Place& place = plan_->places[index];
-    Stream& from = points_[index].jobs;
+    JobStream& from = points_[index].jobs;
     if (place.next != kNone) {
       pass_all(from, from.births, place.next);
       return;
@@ -228,7 +171,7 @@ class Recursion final : public Engine {
 
   /// Puts the new jobs of several inputs in order of arrival.
   void merge_inputs(Point& point) {
-    Stream& it = point.jobs;
+    JobStream& it = point.jobs;
     const std::size_t first = it.departures.size();
     pairs_.clear();
     for (std::size_t i = first; i < it.arrivals.size(); ++i) {
@@ -256,7 +199,7 @@ class Recursion final : public Engine {
       merge_inputs(point);
     }
     point.runs.clear();
-    Stream& it = point.jobs;
+    JobStream& it = point.jobs;
     const std::size_t first = it.departures.size();
     it.departures.resize(it.arrivals.size());
     it.waits.resize(it.arrivals.size());
@@ -279,7 +222,7 @@ class Recursion final : public Engine {
     const auto for_each_station = [&](auto visit) {
       for (const Point& point : points_) {
         if (point.work) {
-          const Stream& it = point.jobs;
+          const JobStream& it = point.jobs;
           visit(std::span(it.departures).first(it.end_before(cut)).subspan(it.counted));
         }
       }
@@ -307,7 +250,7 @@ class Recursion final : public Engine {
     ledger_.counters.arrived += static_cast<std::int64_t>(entries);
     double latest = now_;
     for (const Index place : order_) {
-      Stream& it = points_[place].jobs;
+      JobStream& it = points_[place].jobs;
       const std::size_t end = it.end_before(cut);
       if (end > it.counted) {
         count_departures(place, end);
@@ -321,7 +264,7 @@ class Recursion final : public Engine {
 
   void count_departures(Index index, std::size_t end) {
     const Place& place = plan_->places[index];
-    const Stream& it = points_[index].jobs;
+    const JobStream& it = points_[index].jobs;
     const auto part = [&](const std::vector<double>& column) {
       return std::span(column).first(end).subspan(it.counted);
     };
@@ -366,34 +309,6 @@ class Recursion final : public Engine {
 };
 
 }  // namespace
-
-std::optional<std::string> recursion_obstacle(const Plan& plan) {
-  if (plan.classes.size() > 1 || !plan.initial.empty()) {
-    return "it needs one open class, and an empty start";
-  }
-  for (Index index = 0; index < plan.places.size(); ++index) {
-    const Place& place = plan.places[index];
-    if (place.policy != kNone || place.region != kNone || place.kind == NodeKind::fork ||
-        place.kind == NodeKind::join) {
-      return fmt::format("{} has a routing policy, a region, a fork or a join",
-                         plan.describe(index));
-    }
-    if (place.service != nullptr && place.service->ends()) {
-      return fmt::format("{} has a trace of service times that ends", plan.describe(index));
-    }
-    if (place.station != kNone &&
-        (!place.is_plain || place.patience != nullptr || place.node->servers != 1 ||
-         plan.stations[place.station].discipline.name != "fcfs" || place.node->shifts ||
-         plan.stations[place.station].has_load_speeds())) {
-      return fmt::format("\"{}\" is not one steady fcfs server that takes every job",
-                         place.node->name);
-    }
-  }
-  if (in_flow_order(plan).size() < plan.places.size()) {
-    return "its routing has a loop";
-  }
-  return std::nullopt;
-}
 
 std::unique_ptr<Engine> make_recursion(const Plan& plan, const EngineOptions& options) {
   return std::make_unique<Recursion>(plan, options.seed);

@@ -24,7 +24,7 @@ class Sampler final : public JobEngine {
   }
 
  private:
-  static constexpr int kStepsBetweenPauses = 1 << 14;
+  static constexpr int kStepsBetweenPauses = 16'384;
 
   Stop run(const Goal& goal, int steps) {
     Floor& floor = flow_.queues.floor;

@@ -28,7 +28,7 @@ Schedule::Schedule(std::vector<double> starts, std::vector<double> values,
   }
   areas_.push_back(0);
   for (std::size_t step = 1; step < starts_.size(); ++step) {
-    if (!(starts_[step] > starts_[step - 1] && starts_[step] < kNever)) {
+    if (!std::isfinite(starts_[step]) || starts_[step] <= starts_[step - 1]) {
       refuse("Schedule: times must rise and be finite, got {} after {}", starts_[step],
              starts_[step - 1]);
     }
@@ -38,7 +38,7 @@ Schedule::Schedule(std::vector<double> starts, std::vector<double> values,
     refuse("Schedule: it must not be 0 at all times");
   }
   if (period) {
-    if (!(period->seconds > starts_.back() && period->seconds < kNever)) {
+    if (!std::isfinite(period->seconds) || period->seconds <= starts_.back()) {
       refuse("Schedule: period must be finite and beyond the last time, {}, got {}", starts_.back(),
              period->seconds);
     }

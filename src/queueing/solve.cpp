@@ -165,9 +165,9 @@ void solve_chain(const Plan& plan, const SolveOptions& options, const Poll& poll
   add_rows(plan, chain.means(probabilities), shares, {}, result);
 }
 
-std::string choose_method(const Plan& plan, const SolveOptions& options) {
+std::string_view choose_method(const Plan& plan, const SolveOptions& options) {
   if (options.method.value_or("mva") != "mva" && options.method != "ctmc") {
-    refuse("method must be mva or ctmc, got \"{}\"", *options.method);
+    refuse("method must be mva or ctmc, got \"{}\"", options.method.value_or(""));
   }
   if (options.method == "ctmc" || (!options.method && !options.times.empty())) {
     return "ctmc";

@@ -86,12 +86,12 @@ class StationStates {
 
   void find_step(Index state, Index number);
   void find_events(Index state);
-  void add_events(Index state, Index stage);
+  void add_events(Index state, Index index);
   JobId make_job();
   void add_jobs(Index place, Index phase, Job::Status status, std::size_t count);
   void clear_line(Index station, std::size_t kept);
   void load(Index state);
-  Index save(Index station);
+  Index save(Index index);
 
   const Plan* plan_;
   Enumerator chance_;

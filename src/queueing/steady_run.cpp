@@ -56,6 +56,7 @@ class SteadyRun {
     run.series.length = std::max<std::int64_t>(
         {1024, 16 * std::ssize(plan_->places), 4 * run.engine->ledger().counters.arrived});
     run.series.length = std::clamp<std::int64_t>(run.limit.completions / 64, 1, run.series.length);
+    run.series.length = experiment_->period ? 1 : run.series.length;
     experiment_->warm_up(*run.engine, run.limit, poll);
   }
 
@@ -93,8 +94,17 @@ class SteadyRun {
     const std::size_t count =
         series.batches.empty() ? BatchSeries::kMost : series.batches.size() + 8;
     while (series.batches.size() < count && !run.is_over) {
-      const std::int64_t goal = run.engine->ledger().counters.completions + series.length;
-      add_batch(run, {std::min(goal, run.limit.completions), run.limit.time}, poll);
+      if (const std::optional<Duration> period = experiment_->period) {
+        // Whole periods, and at least one after the first, even if that passes the limit.
+        add_batch(
+            run,
+            {.time = run.engine->now() + (static_cast<double>(series.length) * period->seconds)},
+            poll);
+        run.is_over = run.is_over && (series.batches.size() > 1 || run.is_overfull);
+      } else {
+        const std::int64_t goal = run.engine->ledger().counters.completions + series.length;
+        add_batch(run, {std::min(goal, run.limit.completions), run.limit.time}, poll);
+      }
     }
   }
 

@@ -55,7 +55,7 @@ Row Table::row(std::string station, std::string job_class, bool can_lose) {
   row.waiting_time = per_job(&Totals::waiting);
   // Times are differences of clock readings, which in a long run have lost their last digits.
   const double resolution = batches_.back()->end * 0x1p-52;
-  row.response_time.half_width += resolution;
+  row.response_time.half_width += row.response_time.value > 0 ? resolution : 0;
   double offered = 0;
   row.loss = estimator_.estimate(parts([&](const Totals& it, const Batch&) {
     offered += it.finished + it.abandoned + it.lost;

@@ -32,7 +32,7 @@ class Wide {
   }
 
  private:
-  static constexpr std::int64_t kZeroScale = -(std::int64_t{1} << 60U);
+  static constexpr std::int64_t kZeroScale = -1'000'000'000'000'000;
 
   Wide(double fraction, std::int64_t scale) : fraction_(fraction), scale_(scale) {
     if (fraction_ >= 0x1p-128 && fraction_ <= 0x1p128) [[likely]] {

@@ -52,3 +52,7 @@ def test_what_fits_no_family_stays_as_measured():
 def test_bad_samples(samples):
     with pytest.raises(tw.InputError, match="fit"):
         tw.fit(samples)
+
+
+def test_samples_rounded_to_milliseconds():
+    assert isinstance(tw.fit(tw.Exponential(mean=20).sample(5000).round() / 1000), tw.Exponential)

@@ -82,7 +82,7 @@ TEST(QueueingAttachment, ProcessesThatThinkMakeAClosedNetworkOnAnyThreads) {
   std::vector<Estimate> found;
   for (const int threads : {1, 4}) {
     Shop shop(desk(Distribution::exponential(1)), 4, 1'000'000, 3, threads);
-    shop.simulation.run(50'000_s);
+    shop.simulation.run(200'000_s);
     found.push_back(shop.stations.result().station("desk").response_time);
   }
   EXPECT_EQ(found[0].value, found[1].value);

@@ -15,7 +15,7 @@ namespace {
 
 void expect_covered(const Estimate& found, const Estimate& truth) {
   EXPECT_NEAR(found.value, truth.value, (3 * found.half_width) + 1e-9);
-  EXPECT_LT(found.half_width, 0.2 * truth.value + 0.01);
+  EXPECT_LT(found.half_width, (0.2 * truth.value) + 0.01);
 }
 
 /// Limits, blocking, phases, impatience and a policy together.

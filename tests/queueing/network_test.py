@@ -55,10 +55,14 @@ def test_bad_stations(options, message):
         ({"routing": {"a": {("a", "d"): 0.5}}}, 'no class "d"'),
         ({"routing": {"a": "a"}}, "must be able to leave"),
         ({"routing": {"a": queueing.ShortestQueue(["a", "r"])}}, '"r" is not one'),
-        ({"routing": {"a": queueing.ShortestQueue(["a"], d=2)}}, "sample must be from 1 to 1"),
+        (
+            {"routing": {"a": queueing.ShortestQueue(["a"], d=2)}},
+            "d, the sample, must be from 1 to 1",
+        ),
         ({"arrivals": {"a": tw.Deterministic(0)}}, "mean gap"),
         ({"arrivals": {"a": queueing.Arrivals(E, batch={2: 0.5})}}, "must sum to 1"),
         ({"arrivals": {}}, "has no jobs"),
+        ({"arrivals": {"r": E}}, "sent to this router, so it needs a row"),
         ({"arrivals": {"a": queueing.Schedule({0: 1, 5: 0.1})}}, "give until="),
         ({"service": {"a": tw.Trace([1, 1])}}, "trace of service times has run out"),
         ({"service": {"a": E, "b": E}, "patience": {"b": E}}, "nobody waits in line"),
@@ -157,6 +161,17 @@ def test_edits_make_copies():
     assert result.model.stations == ["q"]
     with pytest.raises(tw.InputError, match='"q" has no server, only discipline, servers'):
         model.with_station("q", server=2)
+
+
+def test_a_smaller_population_starts_afresh():
+    model = cycle().with_class("class 0", initial={"ps": 5}).with_class("class 0", population=2)
+    assert queueing.sample_path(model, steps=1).counts[0, :, 0].tolist() == [2, 0, 0, 0]
+
+
+def test_a_service_that_no_job_reaches_is_pointed_out():
+    model = two_stations()
+    model.add_open_class("c", arrivals={"a": E}, service={"a": exp(2), "b": E})
+    assert 'no job came, for "c" at "b"' in str(queueing.solve(model))
 
 
 def test_an_unused_station_changes_nothing():

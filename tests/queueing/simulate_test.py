@@ -85,9 +85,19 @@ def test_threads_do_not_change_the_result(options):
 
 def test_precision_adds_replications_of_a_period():
     model = single(queueing.Schedule({0: 0.2, 50: 0.9}, period=100), 1)
-    result = queueing.simulate(model, precision=0.05)
+    result = queueing.simulate(model, precision=0.05, until=100)
     assert (result.converged, result.duration) == (True, 100)
     assert result.replications > 100
+
+
+def test_a_backlog_carries_over_into_the_next_period():
+    # Arrivals at 2 a second for the last 10 s of every 40, and one server of rate 1: as a fluid,
+    # the backlog rises to 10 and falls again, half of it in the next period.
+    gaps = tw.Deterministic(1)
+    rush = queueing.Arrivals(gaps, rate=queueing.Schedule({0: 0, 30: 200}, period=40))
+    result = queueing.simulate(single(rush, tw.Deterministic(0.01)))
+    assert result.converged
+    assert result.classes.loc["c", "response_time"] == pytest.approx(5, abs=0.02)
 
 
 def test_windows_go_on_until_a_trace_is_out():

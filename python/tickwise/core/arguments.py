@@ -90,7 +90,7 @@ def whole(value: object, what: str, *, bits: int = 31) -> int:
         return value
     try:
         exact = int(value) if isinstance(value, Integral) else number(value, what)
-    except InputError:
+    except (InputError, TypeError):
         exact = -1
     if isinstance(value, bool) or not 0 <= exact < 2**bits or exact != int(exact):
         rule = f"a whole number, not negative and below 2^{bits}"

@@ -195,9 +195,9 @@ class Trace(Distribution):
     """`values` in order. Unless it repeats, the samples after the last are infinite."""
 
     def __init__(self, values: Iterable[Quantity], *, repeat: bool = False) -> None:
-        values = self._read_all(values)
+        values, repeat = self._read_all(values), instance(repeat, bool, "Trace: repeat")
         super().__init__(type(self), values=values, repeat=repeat or None)
-        self._native = _native.Distribution.trace(values, instance(repeat, bool, "Trace: repeat"))
+        self._native = _native.Distribution.trace(values, repeat)
 
 
 class PhaseType(Distribution):

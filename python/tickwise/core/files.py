@@ -7,7 +7,7 @@ import functools
 import io
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -71,9 +71,12 @@ def read_text(path: FilePath) -> TextFile:
 
 
 def read_table(
-    file: TextFile, aliases: Aliases, required: tuple[str, ...]
+    file: TextFile, aliases: Aliases, required: tuple[str, ...], *, as_typed: Iterable[str] = ()
 ) -> tuple[pd.DataFrame, Callable[[int], str]]:
-    """The table under the first line with the required headings, and a function to name a row."""
+    """The table under the first line with the required headings, and a function to name a row.
+
+    The columns in `as_typed` stay text, even where they look like numbers.
+    """
     import pandas as pd
 
     header_number, separator, labels = _find_header(file, aliases, required)
@@ -93,6 +96,8 @@ def read_table(
 
     decimal = "," if separator != "," and "," in text and _DECIMAL_COMMA.search(text) else "."
 
+    kept = [labels.index(find_headings(labels, aliases)[name].label) for name in as_typed]
+
     def parse(as_text: list[int]) -> pd.DataFrame:
         # One column more than the header has, to catch rows that are too long.
         return pd.read_csv(
@@ -101,7 +106,7 @@ def read_table(
             decimal=decimal,
             header=None,
             names=range(len(labels) + 1),
-            dtype=dict.fromkeys(as_text, str),
+            dtype=dict.fromkeys([*as_text, *kept], str),
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],

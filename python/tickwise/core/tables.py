@@ -53,12 +53,6 @@ def words_of(label: object) -> list[str]:
     return re.findall(r"[^\s_()\[\]#%-]+", str(label))
 
 
-def unit_of(label: object) -> str | None:
-    """The unit that ends a heading such as "start_us" or "Size (kB)"."""
-    words = words_of(label)
-    return _as_unit(words[-1]) if len(words) > 1 else None
-
-
 def find_headings(labels: Collection[object], aliases: Aliases) -> dict[str, Heading]:
     """Match headings such as "Src", "start_us" or "Size (kB)" to our names.
 
@@ -71,7 +65,7 @@ def find_headings(labels: Collection[object], aliases: Aliases) -> dict[str, Hea
         for name in aliases.keys() - exact.keys():
             if "".join(words).lower() in aliases[name]:
                 heading = Heading(label, None)
-            elif "".join(words[:-1]).lower() in aliases[name] and (unit := unit_of(label)):
+            elif "".join(words[:-1]).lower() in aliases[name] and (unit := _as_unit(words[-1])):
                 heading = Heading(label, unit)
             else:
                 continue

@@ -1,7 +1,9 @@
 """Arrivals beyond a plain distribution of gaps, and numbers that change with time."""
 
+import re
 import reprlib
 from collections.abc import Mapping
+from typing import Any
 
 from tickwise import _native
 from tickwise._native import Dimension
@@ -12,8 +14,13 @@ from tickwise.core.errors import InputError, located
 from tickwise.queueing.arguments import time_of
 
 
+def _off_the_clock(time: object) -> object:
+    found = re.fullmatch(r"(\d{1,3}):([0-5]\d)", time) if isinstance(time, str) else None
+    return 3600 * int(found[1]) + 60 * int(found[2]) if found else time
+
+
 class Schedule(Description):
-    """The servers on duty, or a rate, by the time from which each holds: `{0: 2, "8h": 5}`.
+    """The servers on duty, or a rate, by the time from which each holds: `{0: 2, "8:30": 5}`.
 
     With a `period` it all repeats, and otherwise the last value stays.
     """
@@ -25,7 +32,7 @@ class Schedule(Description):
             raise InputError(f"Schedule: steps must be a dict by time, got {reprlib.repr(steps)}")
         self._steps = dict(steps.items())
         super().__init__(type(self), steps=self._steps, period=period)
-        starts = numbers(list(self._steps), "Schedule: a time", Dimension.time)
+        starts = numbers(list(map(_off_the_clock, self._steps)), "Schedule: a time", Dimension.time)
         values = numbers(list(self._steps.values()), "Schedule: a value", Dimension.frequency)
         ordered = sorted(zip(starts, values, strict=True))
         self._native = _native.Schedule(
@@ -52,10 +59,11 @@ class Arrivals(Description):
         rate: Schedule | None = None,
         batch: int | Mapping[int, float] | None = None,
     ) -> None:
-        sizes = dict(batch) if isinstance(batch, Mapping) else {1 if batch is None else batch: 1}
-        shown = sizes if isinstance(batch, Mapping) else batch
-        super().__init__(type(self), gaps=gaps, rate=rate, batch=shown)
         with located("Arrivals"):
+            given: Any = 1 if batch is None else batch
+            is_table = hasattr(given, "items")
+            sizes = dict(given.items()) if is_table else {whole(given, "batch"): 1}
+            super().__init__(type(self), gaps=gaps, rate=rate, batch=sizes if is_table else batch)
             if gaps is None and rate is None:
                 raise InputError("give the gaps, a rate=, or both")
             with located("gaps"):

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 
 from tickwise import queueing
 from tickwise.core.commands import check_outputs, flag, json_rows, number_or_text, save_plots
@@ -33,7 +34,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME.KEY=X",
-        help="change a station or class first, as in cpu.servers=4 or users.population=50",
+        help="change a station or class first, as in cpu.servers=4, cpu.speed=2, cpu.capacity=none "
+        "or users.population=50",
     )
     simulation = parser.add_argument_group("simulation")
     for name, text in _OPTIONS.items():
@@ -55,7 +57,7 @@ def _changed(model: queueing.Network, setting: str) -> queueing.Network:
             key in ("population", "priority") or name not in model.stations
         )
         edit = model.with_class if is_class else model.with_station
-        return edit(name, **{key: number_or_text(value)})
+        return edit(name, **{key: None if value.lower() == "none" else number_or_text(value)})
 
 
 def _as_json(result: queueing.Result) -> str:
@@ -73,8 +75,11 @@ def _run(options: argparse.Namespace) -> None:
     model = queueing.read_jmt(options.model)
     for setting in options.set:
         model = _changed(model, setting)
-    with located(options.model):
+    try:
         result = queueing.solve(model) if options.solve else queueing.simulate(model, **given)
+    except InputError as error:
+        message = re.sub(rf"\b({'|'.join(_OPTIONS)})=", lambda it: flag(it[1]), str(error))
+        raise InputError(f"{options.model}: {message}") from None
     print(_as_json(result) if options.json else result)
     for table in _TABLES:
         if path := values[f"save_{table}"]:

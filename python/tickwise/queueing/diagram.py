@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -24,9 +25,11 @@ def _edges(network: Network) -> dict[str, dict[str, None]]:
     """For each node, those that follow it in any class."""
     edges: dict[str, dict[str, None]] = defaultdict(dict)
     forks = {part.name for part in network._of("fork")}
+    joins = [part.name for part in network._of("join")]
     for kind, _, options in network._of("open_class", "closed_class"):
         edges[_IN].update(dict.fromkeys(options.get("arrivals") or ()))
-        rows = {**{name: {} for name in options["service"]}, **(options["routing"] or {})}
+        given = options["routing"] or {}
+        rows = {**{name: {} for name in (*options["service"], *joins)}, **given}
         for name, row in rows.items():
             if isinstance(row, Policy | str):
                 row = dict.fromkeys(row.stations if isinstance(row, Policy) else [row], 1)
@@ -59,8 +62,8 @@ def _columns(network: Network, edges: Mapping[str, Mapping[str, None]]) -> list[
     return columns + [[_OUT]] * any(_OUT in it for it in edges.values())
 
 
-def _label(kind: str, name: str, options: Mapping[str, Any], load: float | None) -> str:
-    name = name if len(name) <= 18 else name[:17] + "…"
+def _label(kind: str, name: str, options: Mapping[str, Any], load: float | None, width: int) -> str:
+    name = textwrap.fill(name, width, max_lines=3, placeholder="…")
     if kind != "station":
         return name
     discipline, servers = options["discipline"].lower(), options["servers"]
@@ -83,6 +86,7 @@ def draw(network: Network, ax: Axes | None, utilization: Mapping[Any, float] | N
     columns = [column[:_MOST_ROWS] for column in columns[:_MOST_COLUMNS]]
     hidden -= sum(map(len, columns))
     described = {part.name: part for part in network._of("station", "router", "fork", "join")}
+    regions = {part.name[:12]: part.options["stations"] for part in network._of("region")}
     places, boxes = {}, {}
     for x, column in enumerate(columns):
         for row, name in enumerate(column):
@@ -93,7 +97,10 @@ def draw(network: Network, ax: Axes | None, utilization: Mapping[Any, float] | N
                 is_station = described[name].kind == "station"
                 fill: Any = colormaps["YlOrRd"](0.6 * (load or 0)) if is_station else "0.93"
                 style = {"boxstyle": "square" if is_station else "round", "facecolor": fill}
-            text = _label(*described[name], load) if name in described else name[1:]
+            text = name[1:]
+            if name in described:
+                text = _label(*described[name], load, max(6, 44 // len(columns)))
+                text += "".join(f"\n[{it}]" for it, members in regions.items() if name in members)
             size = 9 if len(columns) < 6 else 7
             boxes[name] = ax.text(
                 *places[name],

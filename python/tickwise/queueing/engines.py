@@ -66,7 +66,7 @@ def simulate(
     """Estimate how the network performs, with 95% confidence intervals.
 
     With no length given, it aims at a precision of 0.02 within 100 million completions. A model
-    with schedules runs for one period of them, and one whose arrivals end runs until it is empty.
+    whose arrivals end runs until it is empty, and windows cover one period of the schedules.
 
     Args:
         model: The network.
@@ -78,7 +78,7 @@ def simulate(
         until: The simulated time of each replication.
         window: Report period by period, with no warm-up removed.
         warm_up: The time to leave out. By default it is found from the run.
-        replications: Independent runs. By default 1, or 10 if the model changes with time.
+        replications: Independent runs. By default 1, or 10 if there is no steady state.
         seed: Selects the sample path.
         threads: For the replications; by default all cores. It never changes the result.
         engine: By default the fastest that is exact for the model.

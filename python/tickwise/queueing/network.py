@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Routing = Mapping[str, Mapping[Target, float] | Mapping[str, float] | Policy | str]
+_LISTS = ("speed", "load_speeds", "stations")
 _CLASS_KINDS = ("open_class", "closed_class")
 
 
@@ -31,11 +32,11 @@ class Part(NamedTuple):
     options: dict[str, Any]
 
 
-def _copy(value: object) -> Any:
-    """Later changes to the caller's dicts and lists must not reach the description."""
-    if hasattr(value, "items"):
-        return {key: _copy(item) for key, item in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str):
+def _copy(value: object, *, is_list: bool, holds_lists: bool = False) -> Any:
+    """Later changes to the caller's data must not reach the description. A Series may be either."""
+    if hasattr(value, "items") and not is_list:
+        return {key: _copy(item, is_list=holds_lists) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
         return tuple(sequence(value, "an argument"))
     return value
 
@@ -83,7 +84,7 @@ class Network:
         self._add("router", locals())
 
     def add_fork(self, name: str) -> None:
-        """Add a point that splits a job. Its routing row has the number of tasks for each branch."""
+        """Add a point that splits a job. Its routing row counts the tasks of each branch."""
         self._add("fork", locals())
 
     def add_join(self, name: str, *, quorum: int | None = None) -> None:
@@ -163,12 +164,12 @@ class Network:
     def classes(self) -> list[str]:
         return [part.name for part in self._of(*_CLASS_KINDS)]
 
-    def with_station(self, name: str, **changes: Any) -> Network:
+    def with_station(self, name: str, /, **changes: Any) -> Network:
         """A copy in which that station has other arguments, such as `servers=4`."""
         return self._edited(("station",), name, changes)
 
-    def with_class(self, name: str, **changes: Any) -> Network:
-        """A copy in which that class has other arguments. A dict changes only the nodes it names."""
+    def with_class(self, name: str, /, **changes: Any) -> Network:
+        """A copy in which that class has other arguments. A dict changes only what it names."""
         return self._edited(_CLASS_KINDS, name, changes)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
@@ -216,16 +217,23 @@ class Network:
     def _add(self, kind: str, arguments: Mapping[str, Any]) -> None:
         added = self._parts
         name = name_of(arguments["name"], "name")
-        options = {key: _copy(it) for key, it in arguments.items() if key not in ("self", "name")}
+        options = {
+            key: _copy(it, is_list=key in _LISTS, holds_lists=key == "balking")
+            for key, it in arguments.items()
+            if key not in ("self", "name")
+        }
         parts.add(self._native, kind, name, options)
         added.append(Part(kind, name, options))
 
     def _edited(self, kinds: tuple[str, ...], name: str, changes: Mapping[str, Any]) -> Network:
+        name = name_of(name, "name")
         old = next((part for part in self._of(*kinds) if part.name == name), None)
         if old is None:
             names = ", ".join(part.name for part in list(self._of(*kinds))[:20])
             raise InputError(f'there is no {kinds[0].rpartition("_")[2]} "{name}", only {names}')
         options = dict(old.options)
+        if "population" in changes and "population" in options:
+            options["initial"] = None  # that was for the old population
         for key, value in changes.items():
             if key not in options:
                 raise InputError(f'"{name}" has no {key}, only {", ".join(options)}')

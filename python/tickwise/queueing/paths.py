@@ -106,7 +106,7 @@ def sample_paths(
 
 
 def random_networks(count: int, *, seed: int = 0) -> list[Network]:
-    """Closed networks of 2 to 4 stations and 1 to 3 classes, for learning to tell policies apart."""
+    """Closed networks of 2 to 4 stations and 1 to 3 classes, to learn to tell policies apart."""
     if whole(count, "count") > _MOST_NETWORKS:
         raise InputError(f"count must be at most {_MOST_NETWORKS:,}, got {count}")
     return [random_network(seed_of(seed, index)) for index in range(int(count))]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -9,6 +11,8 @@ import numpy as np
 from tickwise.core import plotting
 from tickwise.core.errors import InputError
 from tickwise.queueing import diagram
+from tickwise.queueing.arguments import name_of
+from tickwise.queueing.summary import time_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,15 +32,15 @@ def kinds_of(result: Result) -> list[Kind]:
     return [*kinds, "utilization", *([] if result.exact else ["response_time"]), "network"]  # type: ignore[list-item]
 
 
-def draw(result: Result, kind: Kind | None, ax: Axes | None) -> Axes:
-    known = {
+def draw(result: Result, kind: Kind | None, column: str, ax: Axes | None) -> Axes:
+    known: dict[str, Callable[[Result, Axes], None]] = {
         "utilization": _utilization,
         "response_time": _response_time,
         "network": _network,
-        "time": _time,
+        "time": partial(_time, column=name_of(column, "column")),
     }
     kinds = kinds_of(result)
-    if kind in tuple(known) and kind not in kinds:
+    if kind is not None and name_of(kind, "kind") in known and kind not in kinds:
         need = (
             "simulate with window=, or solve with times=" if kind == "time" else "simulate for it"
         )
@@ -48,6 +52,10 @@ def _busy(result: Result) -> pd.DataFrame:
     """Utilization by station and class, averaged over any times."""
     means = result.stations["utilization"].groupby(level=["station", "class"], sort=False).mean()
     return means.unstack(fill_value=0).loc[result.model.stations]
+
+
+def _explain(ax: Axes, reason: str) -> None:
+    ax.text(0.5, 0.5, reason, ha="center", transform=ax.transAxes)
 
 
 def _utilization(result: Result, ax: Axes) -> None:
@@ -66,20 +74,23 @@ def _utilization(result: Result, ax: Axes) -> None:
     title = "Utilization" + (f" of the {_MOST_BARS} busiest" if len(busy) > len(shown) else "")
     ax.set(title=title, xlabel="busy time per server", xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
+    if busy.empty:
+        _explain(ax, "delay stations have no utilization")
     plotting.add_legend(ax, ax.containers)
 
 
 def _response_time(result: Result, ax: Axes) -> None:
-    from matplotlib.ticker import EngFormatter
-
-    for name, tally in list(result._response_times.items())[:_MOST_LINES]:
-        if tally._weight > 0:
-            # Down to where about twenty jobs are left, since fewer show only noise.
-            above = np.geomspace(1, np.clip(20 / tally._weight, 1e-4, 0.1), 200)
-            ax.plot([tally.quantile(1 - share) for share in above], above, label=name)
-    ax.set(title="Response time, end to end", ylabel="share of jobs that take longer")
-    ax.set(yscale="log", xlim=(0, None))
-    ax.xaxis.set_major_formatter(EngFormatter(unit="s"))
+    tallies = [it for it in result._response_times.items() if it[1]._weight > 0][:_MOST_LINES]
+    unit, scale = time_unit(max((tally.quantile(0.999) for _, tally in tallies), default=1))
+    for name, tally in tallies:
+        # Down to where about twenty jobs are left, since fewer show only noise.
+        above = np.geomspace(1, np.clip(20 / tally._weight, 1e-4, 0.1), 200)
+        ax.plot([tally.quantile(1 - share) / scale for share in above], above, label=name)
+    if not tallies:
+        _explain(ax, "the network is unstable" if result.unstable else "no job has finished")
+    ax.set(title="Response time, end to end", xlabel=f"time ({unit})", yscale="log", xlim=(0, None))
+    ax.set_ylabel("share of jobs that take longer")
+    ax.set_ylim(None if tallies else 1e-3, 1.1)
     ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     plotting.add_legend(ax, ax.lines)
 
@@ -88,25 +99,29 @@ def _network(result: Result, ax: Axes) -> None:
     diagram.draw(result.model, ax, utilization=_busy(result)["all"].to_dict())
 
 
-def _time(result: Result, ax: Axes) -> None:
+def _time(result: Result, ax: Axes, *, column: str) -> None:
     totals = result.stations.xs("all", level="class")
-    fullest = totals["jobs"].groupby(level="station", sort=False).max().nlargest(_MOST_LINES)
+    if column not in totals or column.endswith("_ci"):
+        raise InputError(f"column must be one of the stations' figures, got {column!r}")
+    fullest = totals[column].groupby(level="station", sort=False).max().nlargest(_MOST_LINES)
     last = max(result.duration, totals.index.get_level_values("time").max())
-    unit, scale = ("h", 3600) if last > 7200 else ("s", 1)
+    unit, scale = time_unit(last)
     for name in fullest.index:
         rows = totals.xs(name, level="station")
-        times, jobs = rows.index.to_numpy() / scale, rows["jobs"].to_numpy()
+        times, values = rows.index.to_numpy() / scale, rows[column].to_numpy()
         if result.exact:
-            ax.plot(times, jobs, marker=".", label=name)
+            ax.plot(times, values, marker=".", label=name)
             continue
         edges = np.append(times, result.duration / scale)
-        jobs, margin = (
-            np.append(it, it[-1]) for it in (jobs, rows["jobs_ci"].fillna(0).to_numpy())
+        values, margin = (
+            np.append(it, it[-1]) for it in (values, rows[f"{column}_ci"].fillna(0).to_numpy())
         )
-        (line,) = ax.step(edges, jobs, where="post", label=name)
+        (line,) = ax.step(edges, values, where="post", label=name)
         color = line.get_color()
         ax.fill_between(
-            edges, jobs - margin, jobs + margin, step="post", alpha=0.2, color=color, lw=0
+            edges, values - margin, values + margin, step="post", alpha=0.2, color=color, lw=0
         )
-    ax.set(title="Jobs over time", xlabel=f"time ({unit})", ylabel="mean jobs", ylim=(0, None))
+    label = column.replace("_", " ")
+    ax.set(title=f"{label.capitalize()} over time", xlabel=f"time ({unit})", ylim=(0, None))
+    ax.set_ylabel(label + (" (s)" if column.endswith("time") else ""))
     plotting.add_legend(ax, ax.lines)

@@ -29,9 +29,7 @@ class Policy(Description):
             self._native = _native.Policy(rule, [target_of(it) for it in self.stations], merit)
             self._native.sample = optional_whole(options.get("d"), "d")
             self._native.memory = optional_whole(options.get("memory"), "memory")
-            self._native.idle_first = instance(
-                options.get("idle_first") or False, bool, "idle_first"
-            )
+            self._native.idle_first = instance(options.get("idle_first", False), bool, "idle_first")
 
 
 class RoundRobin(Policy):
@@ -90,8 +88,9 @@ class ShortestDelay(Policy):
 class TwoPools(Policy):
     """The fewest jobs of `d` picked from the `fast` best stations and `d_slow` from the others.
 
-    With the two probabilities, an empty fast station wins. Failing that, an empty slow one is used
-    with probability `slow_if_idle`, and if all are busy the fast one with `fast_if_busy`.
+    Both are 2 by default. With the two probabilities, an empty fast station wins. Failing that, an
+    empty slow one is used with `slow_if_idle`, and if all are busy the fast one with
+    `fast_if_busy`.
     """
 
     def __init__(
@@ -99,8 +98,8 @@ class TwoPools(Policy):
         stations: Iterable[Target],
         *,
         fast: int,
-        d: int = 2,
-        d_slow: int = 2,
+        d: int | None = None,
+        d_slow: int | None = None,
         by: By = "speed",
         memory: int | None = None,
         slow_if_idle: float | None = None,
@@ -114,7 +113,11 @@ class TwoPools(Policy):
             if by is None:
                 raise InputError("by must be speed or accomplishment")
             self._native.fast_pool = whole(fast, "fast")
-            self._native.slow_sample = whole(d_slow, "d_slow")
+            pools = self._native.fast_pool, len(self.stations) - self._native.fast_pool
+            self._native.sample = min(2, pools[0]) if d is None else whole(d, "d")
+            self._native.slow_sample = (
+                min(2, pools[1]) if d_slow is None else whole(d_slow, "d_slow")
+            )
             for name, value in odds.items():
                 setattr(self._native, name, None if value is None else number(value, name))
 
@@ -123,11 +126,11 @@ class FastestService(Policy):
     """JMT's rule: the least mean service time that the class has had there so far."""
 
     def __init__(self, stations: Iterable[Target], *, idle_first: bool = False) -> None:
-        super().__init__(Rule.fastest_service, stations, idle_first=idle_first or None)
+        super().__init__(Rule.fastest_service, stations, idle_first=idle_first)
 
 
 class ShortestResponseTime(Policy):
     """JMT's rule: the least mean response time that the class has had there so far."""
 
     def __init__(self, stations: Iterable[Target], *, idle_first: bool = False) -> None:
-        super().__init__(Rule.shortest_response, stations, idle_first=idle_first or None)
+        super().__init__(Rule.shortest_response, stations, idle_first=idle_first)

@@ -69,9 +69,11 @@ class Result:
             raise InputError(f"a percentile must be from 0 to 100, got {level}")
         return pd.Series({name: it.quantile(share) for name, it in self._response_times.items()})
 
-    def plot(self, kind: plots.Kind | None = None, *, ax: Axes | None = None) -> Axes:
-        """Draw "utilization", the "response_time" distribution, the "network", or jobs by "time"."""
-        return plots.draw(self, kind, ax)
+    def plot(
+        self, kind: plots.Kind | None = None, *, column: str = "jobs", ax: Axes | None = None
+    ) -> Axes:
+        """Draw "utilization", "response_time", the "network", or a `column` by "time"."""
+        return plots.draw(self, kind, column, ax)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -140,11 +142,12 @@ def result_of(
 
 
 def _index(keys: dict[str, Any], classes: list[str]) -> pd.Index[Any]:
-    """Its codes rise with the rows, so pandas finds it sorted, though the names are in our order."""
+    """Its codes rise with the rows, so pandas finds it sorted, with the names in our order."""
     import pandas as pd
 
     if len(keys) == 1:
-        return pd.Index(keys["class"], name="class")
+        names: list[str] = keys["class"]
+        return pd.Index(names, name="class")
     levels = [
         [*classes, "all"] if name == "class" else dict.fromkeys(it) for name, it in keys.items()
     ]

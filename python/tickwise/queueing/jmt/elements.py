@@ -26,6 +26,18 @@ def to_number(text: str | None, what: str) -> float:
     raise InputError(f"{what} must be a number, got {text!r}")
 
 
+def to_whole(text: str | None, what: str) -> int:
+    if (value := to_number(text, what)) != int(value):
+        raise InputError(f"{what} must be a whole number, got {text!r}")
+    return int(value)
+
+
+def to_truth(text: str | None, what: str) -> bool:
+    if (word := (text or "").strip().lower()) not in ("true", "false"):
+        raise InputError(f"{what} must be true or false, got {text!r}")
+    return word == "true"
+
+
 class Parameter:
     """A section, or one of its parameters at any depth."""
 
@@ -38,6 +50,10 @@ class Parameter:
     @property
     def number(self) -> float:
         return to_number(self.text, self.name)
+
+    @property
+    def whole(self) -> int:
+        return to_whole(self.text, self.name)
 
     @property
     def items(self) -> list["Parameter"]:

@@ -5,14 +5,13 @@ from typing import Any, TypeVar
 from xml.etree.ElementTree import Element
 
 from tickwise.core.distributions import Distribution
-from tickwise.core.errors import InputError
 from tickwise.queueing.jmt.distributions import distribution_of
-from tickwise.queueing.jmt.elements import NotModelledError, Parameter, attribute
+from tickwise.queueing.jmt.elements import NotModelledError, Parameter, attribute, to_truth
 
 T = TypeVar("T")
 
 _SERVERS = ("Server", "PreemptiveServer", "PSServer", "Delay")
-_KINDS = {
+_KINDS: dict[tuple[str, ...], str] = {
     ("JobSink",): "sink",
     ("RandomSource", "ServiceTunnel", "Router"): "source",
     ("Queue", "ServiceTunnel", "Router"): "router",
@@ -24,8 +23,8 @@ _KINDS = {
 }
 _READ = {
     "size", "dropStrategies", "FCFSstrategy", "QueuePutStrategy", "Impatience", "maxJobs",
-    "ServiceStrategy", "ServerStrategy", "PSStrategy", "serviceWeights", "RoutingStrategy", "matrix",
-    "jobsPerLink", "isSimplifiedFork", "ForkStrategy", "JoinStrategy",
+    "ServiceStrategy", "ServerStrategy", "PSStrategy", "serviceWeights", "RoutingStrategy",
+    "matrix", "jobsPerLink", "isSimplifiedFork", "ForkStrategy", "JoinStrategy",
 }  # fmt: skip
 _NO_EFFECT = {"serverNames", "serversPerServerType", "schedulingPolicy", "retrialDistributions"}
 _ONLY_AS_USUAL = {
@@ -98,7 +97,7 @@ class Node:
     def tasks(self, job_class: str) -> dict[Any, float]:
         fork = self.sections[2]
         simplified = fork.get("isSimplifiedFork")
-        if simplified is None or simplified.text == "true":
+        if simplified is None or to_truth(simplified.text, simplified.name):
             return dict.fromkeys(self.outputs, fork.need("jobsPerLink").number)
         strategy = fork.need("ForkStrategy").of_class(job_class)
         if strategy.kind != "ProbabilitiesFork":
@@ -114,13 +113,13 @@ class Node:
                 tasks[to.text] = possible[0].number
         return tasks
 
-    def quorum(self, classes: Collection[str]) -> float | None:
+    def quorum(self, classes: Collection[str]) -> int | None:
         needs = []
         for name in classes:
             strategy = self.sections[0].need("JoinStrategy").of_class(name)
             if strategy.kind not in ("NormalJoin", "PartialJoin"):
                 raise NotModelledError(f"JMT's {strategy.kind}")
-            needs.append(strategy.unpack(1)[0].number if strategy.kind == "PartialJoin" else -1)
+            needs.append(strategy.unpack(1)[0].whole if strategy.kind == "PartialJoin" else -1)
         needed = the_same(needs, "quorums", -1)
         return None if needed < 1 else needed
 
@@ -130,7 +129,7 @@ class Node:
         options: dict[str, Any] = {"discipline": "delay", "capacity": self._capacity()}
         if server.kind != "Delay":
             sharing = server.get("PSStrategy")
-            options["servers"] = int(server.need("maxJobs").number)
+            options["servers"] = server.need("maxJobs").whole
             if server.kind == "PSServer" and sharing is None:
                 options["discipline"] = "ps"
             else:
@@ -153,6 +152,4 @@ class Node:
 
     def _capacity(self) -> int | None:
         size = self.sections[0].get("size")
-        if size is not None and size.number != int(size.number):
-            raise InputError(f"size must be a whole number, got {size.text}")
-        return None if size is None or size.number < 0 else int(size.number)
+        return None if size is None or size.whole < 0 else size.whole

@@ -10,7 +10,13 @@ from xml.etree.ElementTree import Element
 from tickwise.core.errors import InputError, located
 from tickwise.core.files import FilePath
 from tickwise.queueing import policies
-from tickwise.queueing.jmt.elements import NotModelledError, attribute, to_number
+from tickwise.queueing.jmt.elements import (
+    NotModelledError,
+    attribute,
+    to_number,
+    to_truth,
+    to_whole,
+)
 from tickwise.queueing.jmt.nodes import Node
 from tickwise.queueing.network import Network
 
@@ -30,8 +36,10 @@ _REGION_USUAL = {
 
 def _scaled(row: dict[Any, float]) -> dict[Any, float]:
     total = sum(row.values())
-    if not total > 0 or min(row.values()) < 0:
-        raise InputError("it has no way on, or a negative probability")
+    if min(row.values(), default=0) < 0:
+        raise InputError("it has a negative probability")
+    if total == 0:
+        raise InputError("it has no connection to leave by")
     return {to: odds / total for to, odds in row.items() if odds > 0}
 
 
@@ -72,11 +80,15 @@ class _Reader:
         return self.classes[job_class].get("type") == "closed"
 
     def population(self, job_class: str) -> int:
-        return int(to_number(self.classes[job_class].get("customers", "0"), "customers"))
+        return to_whole(
+            self.classes[job_class].get("customers", "0"), f'class "{job_class}": customers'
+        )
 
     def priority(self, job_class: str) -> float:
         """In JMT the higher number goes first."""
-        return 0 - to_number(self.classes[job_class].get("priority", "0"), "priority")
+        return -to_whole(
+            self.classes[job_class].get("priority", "0"), f'class "{job_class}": priority'
+        )
 
     def entries(self) -> list[tuple[str, str]]:
         entries = []
@@ -85,10 +97,10 @@ class _Reader:
             for entry in station:
                 name = attribute(entry, "refClass")
                 self.is_closed(name)
-                if jobs := to_number(entry.get("population"), "population"):
+                if jobs := to_whole(entry.get("population"), "population"):
                     if node.kind != "station":
                         raise NotModelledError(f'jobs that start at a {node.kind}, "{node.name}"')
-                    self.options[name]["initial"][node.name] = int(jobs)
+                    self.options[name]["initial"][node.name] = jobs
                     entries.append((node.name, name))
         for name, element in self.classes.items():
             if self.is_closed(name):
@@ -100,9 +112,12 @@ class _Reader:
                     if (gaps := source.service(name)) is not None:
                         row = self.row(source, name)
                         # A source with one way on needs no node of its own.
-                        (to, *others) = row if isinstance(row, dict) else [None]
-                        is_direct = to and not others and to not in self.options[name]["arrivals"]
-                        entry_node = to if is_direct else source.name
+                        ways = list(row) if isinstance(row, dict) else []
+                        is_direct = len(ways) == 1 and ways[0] not in (
+                            None,
+                            *self.options[name]["arrivals"],
+                        )
+                        entry_node = ways[0] if is_direct else source.name
                         self.options[name]["arrivals"][entry_node] = gaps
                         entries.append((entry_node, name))
         return entries
@@ -174,9 +189,7 @@ class _Reader:
         if strategy.kind == "ShortestQueueLengthRoutingStrategy":
             return policies.ShortestQueue(targets)
         if strategy.kind == "PowerOfKRoutingStrategy" and "true" not in strategy.values:
-            return policies.ShortestQueue(
-                targets, d=min(len(targets), int(strategy.need("k").number))
-            )
+            return policies.ShortestQueue(targets, d=min(len(targets), strategy.need("k").whole))
         if strategy.kind not in _BY_HISTORY:
             raise NotModelledError(f"JMT's {strategy.kind}")
         # JMT came to prefer empty stations. A file has no version, but recent ones have deadlines.
@@ -202,7 +215,7 @@ class _Reader:
         elif node.kind == "fork":
             network.add_fork(node.name)
         elif node.kind == "join":
-            network.add_join(node.name, quorum=node.quorum(visitors))  # type: ignore[arg-type]
+            network.add_join(node.name, quorum=node.quorum(visitors))
         elif node.kind != "sink" and (visitors or node.kind != "source"):
             network.add_router(node.name)
         if node.kind == "logger":
@@ -221,7 +234,9 @@ class _Reader:
             if (limit := to_number(it.get("maxJobsPerClass"), "maxJobsPerClass")) >= 0
         }
         rules = {
-            attribute(it, "jobClass"): "drop" if it.get("dropThisClass") == "true" else "wait"
+            attribute(it, "jobClass"): "drop"
+            if to_truth(it.get("dropThisClass"), "dropThisClass")
+            else "wait"
             for it in region.iter("dropRules")
         }
         nodes = [attribute(it, "nodeName") for it in region.iter("regionNode")]
