@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,8 @@ from typing import Literal
 import tickwise as tw
 from tickwise import queueing
 
+_FOLDER = Path(__file__).resolve().parent
+_PYTHON = _FOLDER.parent / "build/peers/bin/python"
 RATES = {"delay": (1, 0.5, 0.25), "fcfs": (4, 4, 4), "ps": (5, 4, 3), "siro": (4.5, 4.5, 4.5)}
 
 
@@ -58,7 +59,7 @@ def _timed(work: Callable[[], queueing.Result]) -> tuple[queueing.Result, float]
 
 def _beside(ours: queueing.Result, tolerance: float, script: str, *arguments: object) -> float:
     """The peer's rate, if it agrees with us on the jobs at the last station."""
-    command = [sys.executable, *map(str, (Path(__file__).parent / "peers" / script, *arguments))]
+    command = [str(it) for it in (_PYTHON, _FOLDER / "peers" / script, *arguments)]
     figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
     if abs(figures["jobs"] / ours.stations["jobs"].iloc[-1] - 1) > tolerance:
         raise AssertionError(f"{script} gave {figures['jobs']} jobs, and we gave\n{ours}")

@@ -63,7 +63,8 @@ def _columns(network: Network, edges: Mapping[str, Mapping[str, None]]) -> list[
 
 
 def _label(kind: str, name: str, options: Mapping[str, Any], load: float | None, width: int) -> str:
-    name = textwrap.fill(name, width, max_lines=3, placeholder="…")
+    lines = textwrap.wrap(name, width, break_long_words=False, max_lines=3, placeholder="…")
+    name = "\n".join(it if len(it) <= width + 5 else it[: width + 4] + "…" for it in lines)
     if kind != "station":
         return name
     discipline, servers = options["discipline"].lower(), options["servers"]
@@ -120,7 +121,8 @@ def draw(network: Network, ax: Axes | None, utilization: Mapping[Any, float] | N
                 ax.annotate("", (0.25, 1.1), (0.75, 1.1), box, box, arrowprops=loop)
                 continue
             is_straight = places[to][0] == x + 1 and name not in edges.get(to, ())
-            arrow["connectionstyle"] = f"arc3,rad={0 if is_straight else -0.3}"
+            bend = 0.4 if y < 0 and places[to][0] > x + 1 else -0.4  # away from the middle
+            arrow["connectionstyle"] = f"arc3,rad={0 if is_straight else bend}"
             arrow |= {"patchA": boxes[name].get_bbox_patch(), "patchB": boxes[to].get_bbox_patch()}
             ax.annotate("", places[to], (x, y), arrowprops=arrow, zorder=4)
     height = max(3, *map(len, columns)) / 2
