@@ -51,7 +51,7 @@ void TimedNetwork::start(const EntityContext& clock) {
 }
 
 [[gnu::always_inline]] inline void TimedNetwork::set_clock() {
-  flow_->queues.floor.now = context().timebase().duration(context().now()).seconds;
+  flow_->queues.floor.now = flow_->queues.servers.timebase.duration(context().now()).seconds;
 }
 
 void TimedNetwork::call_at(double time, Call message) {

@@ -3,7 +3,10 @@
 namespace tickwise::queueing {
 
 TimedServers::TimedServers(Floor& floor, const Context<StationsEntity>& entity_context, Seed seed)
-    : context(entity_context), floor_(&floor), progress_(floor.places.size()) {
+    : context(entity_context),
+      timebase(context.timebase()),
+      floor_(&floor),
+      progress_(floor.places.size()) {
   const Plan& plan = *floor.plan;
   for (const StationPlan& station : plan.stations) {
     const Node& node = *station.node;
@@ -22,7 +25,7 @@ TimedServers::TimedServers(Floor& floor, const Context<StationsEntity>& entity_c
     }
     for (Index index = station.first_place; index < station.end_place(); ++index) {
       const Place& place = plan.places[index];
-      std::ignore = context.timebase().constant({place.mean_service}, "a service time");
+      std::ignore = timebase.constant({place.mean_service}, "a service time");
       work_.emplace_back(*place.service, plan.stream(seed, index, "service"));
       patience_.emplace_back();
       if (place.patience != nullptr) {
@@ -36,8 +39,7 @@ void TimedServers::start_patience(JobId id) {
   const Job& job = floor_->jobs[id];
   if (std::optional<Draws>& patience = patience_[job.place]) {
     patience_timers_.resize(floor_->jobs.all().size());
-    patience_timers_[id] =
-        context.start_timer(GiveUp{id}, context.timebase().round({patience->next()}));
+    patience_timers_[id] = context.start_timer(GiveUp{id}, timebase.round({patience->next()}));
   }
 }
 
@@ -119,9 +121,9 @@ void TimedServers::refresh_shared(Index station) {
       servers.due_group = group;
     }
   }
-  servers.due = saturating_add(context.now(), context.timebase().round({std::max(soonest, 0.0)}));
+  servers.due = saturating_add(context.now(), timebase.round({std::max(soonest, 0.0)}));
   if (servers.due == Ticks::never() && soonest < kNever) {
-    context.timebase().overflow({floor_->now + soonest});
+    timebase.overflow({floor_->now + soonest});
   }
   arm(station);
 }

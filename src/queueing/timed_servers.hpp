@@ -96,7 +96,7 @@ class TimedServers {
       take_stock(id);
       // One that ends at this very tick is as good as done.
       const Job& job = floor_->jobs[id];
-      if (context.timebase().round({job.work / speed_of(job)}) > Ticks{}) {
+      if (timebase.round({job.work / speed_of(job)}) > Ticks{}) {
         visit(id);
       }
     }
@@ -126,6 +126,7 @@ class TimedServers {
   JobId take(Alarm message);
 
   Context<StationsEntity> context;
+  Timebase timebase;  ///< a copy, which is three loads nearer
 
  private:
   template <class Item>
@@ -159,7 +160,7 @@ class TimedServers {
   };
 
   [[gnu::always_inline]] void schedule_finish(JobId id, double delay) {
-    context.schedule(Finish{id, ++floor_->jobs[id].epoch}, context.timebase().round({delay}));
+    context.schedule(Finish{id, ++floor_->jobs[id].epoch}, timebase.round({delay}));
   }
 
   Progress& advanced(Index group) {

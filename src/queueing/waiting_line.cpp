@@ -15,9 +15,12 @@ WaitingLine::Entry WaitingLine::pop_ranked() {
 }
 
 void WaitingLine::grow() {
-  std::ranges::rotate(ring_, ring_.begin() + (first_ & mask_));
+  std::vector<Entry> larger(2 * ring_.size());
+  for (Index position = 0; position < stored_; ++position) {
+    larger[position] = at(position);
+  }
+  ring_ = std::move(larger);
   first_ = 0;
-  ring_.resize(2 * ring_.size());
   mask_ = count_of(ring_) - 1;
 }
 
