@@ -25,6 +25,7 @@ tickwise_topic(core)
 tickwise_header_only(lockfree tickwise::core Threads::Threads)
 tickwise_topic(kernel tickwise::lockfree)
 tickwise_topic(net tickwise::kernel)
+tickwise_topic(collectives tickwise::net)
 tickwise_topic(queueing tickwise::kernel)
 # For hosts that stay on C++17: the code of the networks, without their need for C++20 headers.
 tickwise_header_only(driver $<LINK_ONLY:tickwise::net>)

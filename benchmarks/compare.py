@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 import beside_queueing_peers as queues
+import beside_simgrid
 import beside_simpy
 import binaries
 from beside_ns3 import Experiment
@@ -62,6 +63,17 @@ def contests() -> Iterator[tuple[str, str, Sample]]:
         work = f"hold, {steps}, {pending:,} pending"
         yield work, "std::priority_queue", partial(hold, pending, steps)
     yield "packets, 128 hosts, from Python", "ns-3", packet_hops
+    for k, pattern, each, in_flight in (
+        (8, "permutations", 2_000, 1),
+        (16, "permutations", 250, 1),
+        (8, "random", 1_000, 1),
+        (16, "random", 50, 1),
+        (8, "all-to-all", 1_016, 1),
+        (8, "all-to-all", 127, 8),
+        (8, "all-to-all", 127, 127),
+    ):
+        work = f"flows, {pattern}, {k**3 // 4:,} hosts x {in_flight}"
+        yield work, "SimGrid", partial(beside_simgrid.contest, k, pattern, each, in_flight)
     for work, model, customers in (
         ("M/M/1", beside_simpy.two_processes, 500_000),
         ("100,000 users", beside_simpy.many_processes, 500_000),
@@ -106,7 +118,7 @@ def main() -> None:
         if options.only.lower() in work.lower():
             row = time_contest(work, against, sample, max(options.repeats, 1))
             text = (
-                f"{work:<38}{row.ours / 1e6:7.2f} M/s  against {against:<20}{row.theirs / 1e6:7.3f}"
+                f"{work:<38}{row.ours / 1e6:7.3g} M/s  against {against:<20}{row.theirs / 1e6:8.3g}"
                 f" M/s {row.ratio:7.2f}x  ({row.lowest:.2f} to {row.highest:.2f})"
             )
             print(json.dumps(asdict(row)) if options.json else text, flush=True)

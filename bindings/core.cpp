@@ -42,6 +42,7 @@ void bind_units(py::module_& module) {
       .value("rate", Dimension::rate)
       .value("packets", Dimension::packets)
       .value("frequency", Dimension::frequency)
+      .value("time_per_byte", Dimension::time_per_byte)
       .finalize();
   py::class_<Quantity>(module, "Quantity")
       .def(py::init<double, Dimension>(), "value"_a, "dimension"_a)

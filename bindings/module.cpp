@@ -6,5 +6,6 @@ PYBIND11_MODULE(_native, module) {
   tickwise::bindings::bind_core(module);
   tickwise::bindings::bind_kernel(module);
   tickwise::bindings::bind_net(module);
+  tickwise::bindings::bind_collectives(module);
   tickwise::bindings::bind_queueing(module);
 }

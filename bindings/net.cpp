@@ -1,11 +1,12 @@
 #include <pybind11/functional.h>
+#include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
 #include "net.hpp"
-#include "tickwise/net/edge_list.hpp"
+#include "tickwise/net/flow_model.hpp"
+#include "tickwise/net/loggp_model.hpp"
 #include "tickwise/net/packet_model.hpp"
 #include "tickwise/net/simulate.hpp"
-#include "tickwise/net/trees.hpp"
 #include "tickwise/net/workloads.hpp"
 #include "topics.hpp"
 
@@ -14,17 +15,6 @@ namespace {
 
 using namespace net;
 using namespace py::literals;
-
-Columns columns_of(const Topology& topology) {
-  const SwitchGraph& graph = *topology.graph();
-  const auto links = topology.links();
-  return py::dict(
-      "first_link"_a = column_of<Whole>(graph.first_link, std::identity{}),
-      "target"_a = column_of<Whole>(graph.link_target, &NodeId::index),
-      "bandwidth"_a =
-          column_of<double>(links, [](auto& link) { return link.bandwidth.bits_per_second; }),
-      "latency"_a = column_of<double>(links, [](auto& link) { return link.latency.seconds; }));
-}
 
 Columns columns_of(const std::vector<Flow>& flows) {
   return py::dict(
@@ -60,53 +50,6 @@ Columns columns_of(const QueueTrace& trace) {
                   "bytes"_a = column_of<Whole>(trace.bytes, std::identity{}));
 }
 
-void bind_topologies(py::module_& module) {
-  py::class_<LinkSpec>(module, "LinkSpec")
-      .def(py::init(
-               [](double bandwidth, double latency) { return LinkSpec{{bandwidth}, {latency}}; }),
-           "bandwidth"_a, "latency"_a);
-  py::class_<Topology>(module, "Topology")
-      .def_property_readonly("host_count", &Topology::host_count)
-      .def_property_readonly("link_count", [](const Topology& self) { return self.links().size(); })
-      .def_property_readonly("node_count",
-                             [](const Topology& self) { return self.graph()->node_count(); })
-      .def("node_names", [](const Topology& self) { return self.graph()->node_names; })
-      .def("links", [](const Topology& self) { return columns_of(self); });
-
-  module.def(
-      "fat_tree",
-      [](Whole k, double oversubscription, LinkSpec link) {
-        return fat_tree({k, oversubscription, link});
-      },
-      "k"_a, "oversubscription"_a, "link"_a);
-  module.def(
-      "leaf_spine",
-      [](Whole leaves, Whole spines, Whole hosts_per_leaf, LinkSpec link, LinkSpec uplink) {
-        return leaf_spine({leaves, spines, hosts_per_leaf, link, uplink});
-      },
-      "leaves"_a, "spines"_a, "hosts_per_leaf"_a, "link"_a, "uplink"_a);
-  module.def(
-      "star", [](Whole hosts, LinkSpec link) { return star({hosts, link}); }, "hosts"_a, "link"_a);
-  module.def(
-      "dumbbell",
-      [](Whole pairs, LinkSpec link, LinkSpec bottleneck) {
-        return dumbbell({pairs, link, bottleneck});
-      },
-      "pairs"_a, "link"_a, "bottleneck"_a);
-  module.def(
-      "from_edges",
-      [](Whole hosts, std::vector<std::string> names,
-         const std::vector<std::tuple<std::uint32_t, std::uint32_t, double, double>>& edges) {
-        std::vector<Cable> cables;
-        cables.reserve(edges.size());
-        for (const auto& [a, b, bandwidth, latency] : edges) {
-          cables.push_back({{a}, {b}, {{bandwidth}, {latency}}});
-        }
-        return unlocked([&] { return from_edges(hosts, std::move(names), cables); });
-      },
-      "hosts"_a, "names"_a, "edges"_a);
-}
-
 void bind_workloads(py::module_& module) {
   module.def("web_search_points", [] { return std::pair(kWebSearchSizes, kWebSearchCumulative); });
   module.def(
@@ -140,42 +83,67 @@ void bind_workloads(py::module_& module) {
 
 void bind_models(py::module_& module) {
   const py::class_<NetworkModel> base(module, "NetworkModel");
-  py::class_<PacketModel, NetworkModel>(module, "PacketModel")
-      .def(py::init([](std::string_view transport, std::uint64_t mtu, std::uint64_t header,
-                       std::optional<Quantity> buffer, Quantity initial_window,
-                       std::optional<Quantity> ecn_threshold, std::optional<double> min_rto) {
-             PacketOptions options{.transport = transport_named(transport),
-                                   .mtu = {mtu},
-                                   .header = {header},
-                                   .initial_window = to_amount(initial_window, "initial_window"),
-                                   .min_rto = optional_duration(min_rto)};
-             if (buffer) {
-               options.buffer = to_amount(*buffer, "buffer");
-             }
-             if (ecn_threshold) {
-               options.ecn_threshold = to_amount(*ecn_threshold, "ecn_threshold");
-             }
-             return PacketModel(std::move(options));
+  py::native_enum<Routing>(module, "Routing", "enum.Enum")
+      .value("ecmp", Routing::ecmp)
+      .value("deterministic", Routing::deterministic)
+      .value("spray", Routing::spray)
+      .finalize();
+  py::class_<FlowModel, NetworkModel>(module, "FlowModel")
+      .def(py::init([](Routing routing) { return FlowModel({routing}); }), "routing"_a);
+  py::class_<LogGPModel, NetworkModel>(module, "LogGPModel")
+      .def(py::init([](double latency, double overhead, double gap, double gap_per_byte,
+                       double overhead_per_byte, std::optional<std::uint64_t> eager_limit) {
+             return LogGPModel({{latency},
+                                {overhead},
+                                {gap},
+                                {gap_per_byte},
+                                {overhead_per_byte},
+                                {eager_limit.value_or(kAnySize.count)}});
            }),
-           "transport"_a, "mtu"_a, "header"_a, "buffer"_a, "initial_window"_a, "ecn_threshold"_a,
-           "min_rto"_a);
+           "latency"_a, "overhead"_a, "gap"_a, "gap_per_byte"_a, "overhead_per_byte"_a,
+           "eager_limit"_a);
+  py::class_<PacketModel, NetworkModel>(module, "PacketModel")
+      .def(
+          py::init([](std::string_view transport, Routing routing, std::uint64_t mtu,
+                      std::uint64_t header, std::optional<Quantity> buffer, Quantity initial_window,
+                      std::optional<Quantity> ecn_threshold, std::optional<double> min_rto) {
+            PacketOptions options = PacketOptions::for_transport(transport);
+            options.routing = routing;
+            options.mtu = {mtu};
+            options.header = {header};
+            options.initial_window = to_amount(initial_window, "initial_window");
+            options.min_rto = optional_duration(min_rto);
+            if (buffer) {
+              options.buffer = to_amount(*buffer, "buffer");
+            }
+            if (ecn_threshold) {
+              options.ecn_threshold = to_amount(*ecn_threshold, "ecn_threshold");
+            }
+            return PacketModel(std::move(options));
+          }),
+          "transport"_a, "routing"_a, "mtu"_a, "header"_a, "buffer"_a, "initial_window"_a,
+          "ecn_threshold"_a, "min_rto"_a);
 }
 
 Flows flows_of(const Column<std::uint32_t>& source, const Column<std::uint32_t>& destination,
-               const Column<std::uint64_t>& size, const Column<double>& start) {
+               const Column<std::uint64_t>& size, const Column<double>& start,
+               const std::optional<Column<double>>& max_rate) {
   Flows flows;
   flows.rows.reserve(span_of(source).size());
   for (py::ssize_t row = 0; row < source.size(); ++row) {
-    flows.rows.push_back(
-        {{source.at(row)}, {destination.at(row)}, {size.at(row)}, {start.at(row)}});
+    flows.rows.push_back({{source.at(row)},
+                          {destination.at(row)},
+                          {size.at(row)},
+                          {start.at(row)},
+                          max_rate ? Rate{max_rate->at(row)} : kUncapped});
   }
   return flows;
 }
 
-std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows, const NetworkModel& model,
-                              Seed seed, std::optional<int> threads, std::optional<double> tick,
-                              std::optional<double> queue_interval,
-                              const std::optional<Column<std::uint32_t>>& queue_links) {
+Options options_of(Seed seed, std::optional<int> threads, std::optional<double> tick,
+                   std::optional<double> queue_interval,
+                   const std::optional<Column<std::uint32_t>>& queue_links,
+                   const std::vector<std::tuple<double, std::uint32_t, double>>& link_changes) {
   Options options{
       .simulation = {.seed = seed, .tick = optional_duration(tick), .threads = threads}};
   if (queue_interval) {
@@ -187,13 +155,21 @@ std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows, const Netw
       }
     }
   }
+  for (const auto& [time, link, bandwidth] : link_changes) {
+    options.link_changes.push_back({{time}, {link}, {bandwidth}});
+  }
+  return options;
+}
+
+std::unique_ptr<Run> make_run(const Topology& topology, Flows& flows, const NetworkModel& model,
+                              const Options& options) {
   return unlocked(
       [&] { return std::make_unique<Run>(topology, std::move(flows.rows), model, options); });
 }
 
 void bind_run(py::module_& module) {
   py::class_<Flows>(module, "Flows")
-      .def(py::init(&flows_of), "source"_a, "destination"_a, "size"_a, "start"_a);
+      .def(py::init(&flows_of), "source"_a, "destination"_a, "size"_a, "start"_a, "max_rate"_a);
   py::class_<Result>(module, "Result")
       .def("flows", [](const Result& self) { return columns_of(self.flows); })
       .def("links", [](const Result& self) { return columns_of(self.network.links); })
@@ -203,19 +179,12 @@ void bind_run(py::module_& module) {
       .def_property_readonly("duration",
                              [](const Result& self) { return self.network.duration.seconds; })
       .def_readonly("threads", &Result::threads);
+  py::class_<Options>(module, "RunOptions")
+      .def(py::init(&options_of), "seed"_a, "threads"_a, "tick"_a, "queue_interval"_a,
+           "queue_links"_a, "link_changes"_a);
   py::class_<Run>(module, "Run")
-      .def(py::init(&make_run), "topology"_a, "flows"_a, "model"_a, "seed"_a, "threads"_a, "tick"_a,
-           "queue_interval"_a, "queue_links"_a)
-      .def(
-          "advance",
-          [](Run& self, double until, const std::function<void(std::uint64_t)>& progress) {
-            // Python handles signals when it runs `progress`, and its exception pauses the run.
-            self.advance({until}, [&](std::uint64_t finished) {
-              progress(finished);
-              return true;
-            });
-          },
-          "until"_a, "progress"_a, py::call_guard<py::gil_scoped_release>())
+      .def(py::init(&make_run), "topology"_a, "flows"_a, "model"_a, "options"_a)
+      .def("advance", &advance_with_progress<Run>, "until"_a, "progress"_a)
       .def("result", &Run::result, py::call_guard<py::gil_scoped_release>());
 }
 

@@ -36,6 +36,11 @@ class PythonNetwork {
     }
   }
 
+  void set_bandwidth(std::uint32_t link, double bandwidth) {
+    runtime_->require_access();
+    gateway_.set_bandwidth({link}, {bandwidth});
+  }
+
   [[nodiscard]] Result result() const {
     runtime_->start();
     return attachment_.result();
@@ -76,6 +81,7 @@ void bind_attachment(py::module_& module) {
                     const std::string&, py::function>(),
            "runtime"_a, "topology"_a, "model"_a, "background"_a, "name"_a, "listener"_a)
       .def("send", &PythonNetwork::send, "source"_a, "destination"_a, "channel"_a, "size"_a, "id"_a)
+      .def("set_bandwidth", &PythonNetwork::set_bandwidth, "link"_a, "bandwidth"_a)
       .def("result", &PythonNetwork::result);
 
   using Number = Matcher::Number;

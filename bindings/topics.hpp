@@ -17,6 +17,7 @@ namespace py = pybind11;
 void bind_core(py::module_& module);
 void bind_kernel(py::module_& module);
 void bind_net(py::module_& module);
+void bind_collectives(py::module_& module);
 void bind_queueing(py::module_& module);
 
 using Columns = py::typing::Dict<py::str, py::array>;

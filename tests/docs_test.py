@@ -37,7 +37,7 @@ def test_shell(blocks, tmp_path):
 
 @pytest.mark.parametrize("blocks", examples("cpp"))
 def test_cpp(blocks, tmp_path):
-    topics = ("queueing", "net", "kernel", "core")
+    topics = ("queueing", "collectives", "net", "kernel", "core")
     libraries = [ROOT / f"build/dev/libtickwise_{topic}.a" for topic in topics]
     for block in blocks:
         (tmp_path / "example.cpp").write_text(block)

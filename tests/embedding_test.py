@@ -49,7 +49,7 @@ def test_the_examples():
 def test_the_installed_package(compiler, tmp_path):
     tree = ROOT / f"build/debian-{compiler}"
     cmake("-S", ROOT, "-B", tree, "-GNinja", f"-DCMAKE_CXX_COMPILER={compiler}")
-    cmake("--build", tree, "--target", "tickwise_net", "tickwise_queueing")
+    cmake("--build", tree, "--target", "tickwise_collectives", "tickwise_queueing")
     cmake("--install", tree, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
     source = shutil.copytree(ROOT / "scenarios/embedding", tmp_path / "source")

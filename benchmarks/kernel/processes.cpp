@@ -3,8 +3,6 @@
 
 #include "tickwise/kernel/processes.hpp"
 
-#include <sys/resource.h>
-
 #include "harness.hpp"
 
 namespace {
@@ -90,8 +88,6 @@ Figures measure(const Options& options) {
       "station", 1, [&](Context<Station>& context) { return Station(context, options); });
   const double seconds = benchmark::seconds_of([&] { simulation.run(); });
   const Station& station = simulation.entity(stations[0]);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   return {{"customers_per_second", station.served / seconds},
           {"response_time",
            station.total_ticks / simulation.timebase().ticks_per_second() / station.served},

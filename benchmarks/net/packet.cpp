@@ -1,7 +1,5 @@
 // A permutation on a fat tree, at packet level. The time includes building and the results.
 
-#include <sys/resource.h>
-
 #include "harness.hpp"
 #include "tickwise/net/packet_model.hpp"
 #include "tickwise/net/simulate.hpp"
@@ -25,15 +23,13 @@ Figures measure(const Options& options) {
     result = net::simulate(topology, net::permutation_flows(topology, size), model,
                            {.simulation = {.threads = threads}});
   });
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   const auto hops = static_cast<double>(result.network.counters["packet_hops"]);
   return {{"packet_hops", hops},
           {"hops_per_second", hops / seconds},
           {"seconds", seconds},
           {"events", static_cast<double>(result.network.counters["events"])},
           {"drops", static_cast<double>(result.network.counters["drops"])},
-          {"peak_memory_bytes", 1024 * static_cast<double>(usage.ru_maxrss)}};
+          {"peak_memory_bytes", benchmark::peak_memory_bytes()}};
 }
 
 }  // namespace

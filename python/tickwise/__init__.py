@@ -1,6 +1,6 @@
 """Tickwise: know how a system will perform before you build it."""
 
-from tickwise import _native, core, events, exceptions, net, queueing, resources, util
+from tickwise import _native, collectives, core, events, exceptions, net, queueing, resources, util
 from tickwise.core.distributions import (
     MAP,
     MMPP,
@@ -71,6 +71,7 @@ __all__ = [
     "Trace",
     "Uniform",
     "Weibull",
+    "collectives",
     "core",
     "events",
     "exceptions",

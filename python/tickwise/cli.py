@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import tickwise
+from tickwise.collectives import command as replay_command
 from tickwise.net import command as net_command
 from tickwise.queueing import command as queue_command
 
@@ -25,6 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     queue_command.declare(
         commands.add_parser("queue", help="simulate or solve a JMT model", allow_abbrev=False)
+    )
+    replay_command.declare(
+        commands.add_parser("replay", help="time collectives or GOAL schedules", allow_abbrev=False)
     )
     options = parser.parse_args(arguments)
     try:

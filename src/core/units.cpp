@@ -65,6 +65,7 @@ DimensionText text_of(Dimension dimension) {
       {"a data rate", "bps", "100Gbps"},
       {"a count of packets", "pkt", "100pkt"},
       {"a frequency", "Hz", "5/s"},
+      {"a time per byte", "s/B", "6ns/B"},
   });
   return kTexts.at(static_cast<std::size_t>(dimension));
 }
@@ -77,6 +78,12 @@ std::optional<Unit> find_in(std::span<const Unit> units, std::string_view name) 
 std::optional<Unit> find_unit(std::string_view name) {
   if (const auto plain = find_in(kPlainUnits, name)) {
     return plain;
+  }
+  if (name.ends_with("s/B")) {
+    const auto time = find_in(kPlainUnits, name.substr(0, name.size() - 2));
+    if (time && time->dimension == Dimension::time) {
+      return Unit{name, Dimension::time_per_byte, time->times, time->over};
+    }
   }
   // A prefix may be in either case, since nobody means millibytes. "b" and "B" differ.
   const std::size_t prefix = std::string_view("kmgtpKMGTP").find(name.front());
@@ -140,7 +147,7 @@ Bytes to_bytes(Quantity quantity, std::string_view what) {
 std::string to_string(Quantity quantity) {
   auto [value, dimension] = quantity;
   std::string_view prefix;
-  if (dimension == Dimension::time) {
+  if (dimension == Dimension::time || dimension == Dimension::time_per_byte) {
     constexpr std::string_view kSmall = "munp";
     for (std::size_t i = 0; i < kSmall.size() && value != 0 && std::abs(value) < 0.9999995; ++i) {
       value *= 1000;

@@ -7,6 +7,10 @@
 
 namespace tickwise::net {
 
+struct ChannelHash {
+  std::size_t operator()(const Channel& channel) const noexcept { return channel.entropy(0); }
+};
+
 /// A host's state for each channel. Values stay where they are, and the last one used is
 /// remembered, since packets come in trains.
 template <class Value>
@@ -35,13 +39,9 @@ class ChannelMap {
   [[nodiscard]] const auto& all() const { return values_; }
 
  private:
-  struct Hash {
-    std::size_t operator()(const Channel& channel) const noexcept { return channel.entropy(0); }
-  };
-
   Value* recent_ = nullptr;
   Channel recent_channel_;
-  std::unordered_map<Channel, Value, Hash> values_;
+  std::unordered_map<Channel, Value, ChannelHash> values_;
 };
 
 }  // namespace tickwise::net

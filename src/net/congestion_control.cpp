@@ -30,7 +30,7 @@ CongestionControlFactory transport_named(std::string_view name) {
     }
     known += fmt::format(R"({}"{}")", known.empty() ? "" : ", ", transport.name);
   }
-  refuse(R"(transport must be one of {}, got "{}")", known, name);
+  refuse(R"(transport must be one of {}, or "lossless" for none, got "{}")", known, name);
 }
 
 }  // namespace tickwise::net

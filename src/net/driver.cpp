@@ -33,7 +33,7 @@ PacketModel model_of(const Driver::Options& options) {
   const auto read = [](const std::string& text, Bytes otherwise, const char* what) {
     return text.empty() ? otherwise : to_bytes(parse_quantity(text, what), what);
   };
-  PacketOptions packets{.transport = transport_named(options.transport)};
+  PacketOptions packets = PacketOptions::for_transport(options.transport);
   packets.mtu = read(options.mtu, packets.mtu, "mtu");
   packets.header = read(options.header, packets.header, "header");
   if (!options.buffer.empty()) {

@@ -149,6 +149,10 @@ class TableRouter final : public Router {
 
 }  // namespace
 
+std::unique_ptr<const Router> shortest_paths(const SwitchGraph& graph, std::uint32_t host_count) {
+  return std::make_unique<TableRouter>(graph, host_count);
+}
+
 Topology from_edges(std::int64_t host_count, std::vector<std::string> node_names,
                     std::span<const Cable> cables) {
   require_between(host_count, 1, std::min(kMaxHosts, std::ssize(node_names)),
@@ -174,7 +178,7 @@ Topology from_edges(std::int64_t host_count, std::vector<std::string> node_names
       refuse(R"(from_edges: host "{}" is on no edge)", wiring.graph.node_names[host]);
     }
   }
-  wiring.graph.router = std::make_unique<TableRouter>(wiring.graph, hosts);
+  wiring.graph.router = shortest_paths(wiring.graph, hosts);
   return {hosts, std::move(wiring.links), std::move(wiring.graph)};
 }
 

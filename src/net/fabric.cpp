@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/require.hpp"
+#include "net/serializer.hpp"
 
 namespace tickwise::net {
 namespace {
@@ -36,13 +37,10 @@ double bytes_in(const Amount& amount, std::uint64_t packet) {
                             : static_cast<double>(std::get<Bytes>(amount).count);
 }
 
-Fabric::Fabric(Topology topology, PacketOptions options, Seed seed)
-    : topology_(std::move(topology)),
+Fabric::Fabric(const Topology& topology, PacketOptions options, Seed seed)
+    : topology_(topology.switched()),
       options_(std::move(options)),
-      salt_(RandomStream(seed, "ecmp")()) {
-  if (topology_.graph() == nullptr) {
-    refuse("the packet model needs switches, and this topology has only routes");
-  }
+      steering_(topology_, options_.routing, seed) {
   base_round_trip_ = longest(topology_, [&](const auto& route) { return round_trip(route); });
   // Twice a round trip through full buffers, so that queueing alone does not cause timeouts.
   const auto congested_round_trip = [&](const std::vector<LinkId>& route) {
@@ -74,6 +72,18 @@ double Fabric::ecn_threshold(Rate bandwidth) const {
   const double in_flight = bandwidth.bytes_per_second() * base_round_trip_.seconds;
   return std::round(
       std::min(std::max(in_flight / 2, bytes_in(Packets{20}, mtu)), buffer(bandwidth) / 2));
+}
+
+double Fabric::ticks_per_byte(LinkId link, const Timebase& timebase) const {
+  const Rate rate =
+      steering_.is_down(link) ? topology_.link(link).bandwidth : steering_.bandwidth(link);
+  const double ticks = timebase.ticks_per_byte(rate);
+  if (ticks > Serializer::kMaxTicksPerByte) {
+    throw TimeOverflowError(fmt::format(
+        "a link of {} is too slow for ticks of {}; pass a coarser tick=", to_string(rate),
+        to_string(timebase.tick())));
+  }
+  return ticks;
 }
 
 Duration Fabric::round_trip(std::span<const LinkId> route) const {

@@ -4,20 +4,22 @@
 #include <span>
 #include <vector>
 
+#include "net/steering.hpp"
 #include "tickwise/net/packet_model.hpp"
 
 namespace tickwise::net {
 
 /// A packet model's options applied to a topology, with the defaults worked out. All the entities
-/// of a network share one, read-only.
+/// of a network share one, and only read it.
 class Fabric {
  public:
-  Fabric(Topology topology, PacketOptions options, Seed seed);
+  Fabric(const Topology& topology, PacketOptions options, Seed seed);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const SwitchGraph& graph() const { return *topology_.graph(); }
   [[nodiscard]] const PacketOptions& options() const { return options_; }
-  [[nodiscard]] std::uint64_t salt() const { return salt_; }
+  [[nodiscard]] const Steering& steering() const { return steering_; }
+  [[nodiscard]] Steering& steering() { return steering_; }
   [[nodiscard]] std::uint64_t payload() const { return options_.mtu.count - options_.header.count; }
   [[nodiscard]] Duration base_round_trip() const { return base_round_trip_; }
   [[nodiscard]] Duration min_rto() const { return min_rto_; }
@@ -35,9 +37,8 @@ class Fabric {
     return message.count - ((packets_in(message) - 1) * payload()) + options_.header.count;
   }
 
-  bool route(const Channel& channel, std::vector<LinkId>& links) const {
-    return topology_.route(channel.source, channel.destination, channel.entropy(salt_), links);
-  }
+  /// At the link's present bandwidth, or at its own while it has failed.
+  [[nodiscard]] double ticks_per_byte(LinkId link, const Timebase& timebase) const;
 
   /// Of a full packet along an idle route, and of its acknowledgement back over the same cables.
   [[nodiscard]] Duration round_trip(std::span<const LinkId> route) const;
@@ -48,9 +49,17 @@ class Fabric {
  private:
   Topology topology_;
   PacketOptions options_;
-  std::uint64_t salt_;
+  Steering steering_;
   Duration base_round_trip_;
   Duration min_rto_;
+};
+
+/// What one host or switch has counted.
+struct NodeTotals {
+  std::uint64_t arrivals = 0;
+  std::uint64_t retransmissions = 0;
+  std::uint64_t timeouts = 0;
+  Ticks last_arrival{};
 };
 
 /// `packet` is the size of one full packet.

@@ -23,6 +23,9 @@ void require_valid(std::span<const Flow> flows, std::uint32_t hosts) {
     if (!std::isfinite(flow.start.seconds) || flow.start.seconds < 0) {
       refuse("flow {}: start must be finite and at least 0, got {}", row, flow.start.seconds);
     }
+    if (!(flow.max_rate.bits_per_second > 0)) {
+      refuse("flow {}: max_rate must be positive, got {}", row, flow.max_rate.bits_per_second);
+    }
   }
 }
 
@@ -59,13 +62,15 @@ class FlowTraffic::Sender {
     for (; !rows_.empty() && start_of(context, rows_[0]) == context.now();
          rows_ = rows_.subspan(1)) {
       const std::uint32_t row = rows_[0];
-      context.send(network_, Send{table_->channel(row), table_->flows[row].size, row, true});
+      const Flow& flow = table_->flows[row];
+      send_capped(context, network_, {table_->channel(row), flow.size, row, true}, flow.max_rate);
     }
     schedule_next(context);
   }
 
   void receive(const EntityContext& context, const Notice& notice) {
-    if (notice.kind == Notice::Kind::delivered) {
+    // A duplicate that a failing link sends the long way may come after its connection has closed.
+    if (notice.kind == Notice::Kind::delivered && table_->finish[notice.id] == Ticks::never()) {
       table_->finish[notice.id] = context.now();
       table_->finished.fetch_add(1, std::memory_order_relaxed);
     } else if (notice.kind == Notice::Kind::failed) {

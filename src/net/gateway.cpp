@@ -8,17 +8,18 @@ namespace tickwise::net {
 
 struct Gateway::State {
   Listener listener;
-  std::uint32_t host_count = 0;
+  Network* network = nullptr;
   ClientId client{};
   std::optional<EntityContext> context;  ///< once the simulation has started
   std::vector<Link<Send>> links;         ///< by host
-  std::vector<Send> early;
+  std::vector<std::function<void(EntityContext&)>> early;
 
-  void send(const Send& message) {
+  template <class Action>
+  void once_started(Action action) {
     if (context) {
-      context->send(links[message.channel.source.index], message);
+      action(*context);
     } else {
-      early.push_back(message);
+      early.emplace_back(action);
     }
   }
 };
@@ -36,24 +37,38 @@ Gateway::Gateway(Simulation& simulation, Network& network, const std::string& na
                  Listener listener)
     : state_(std::make_shared<State>()) {
   state_->listener = std::move(listener);
-  state_->host_count = network.topology().host_count();
-  const auto build = [state = state_](const EntityContext& context) {
+  state_->network = &network;
+  const auto build = [state = state_](EntityContext& context) {
     state->context = context;
     state->links = context.links<Send>();
-    for (const Send& message : std::exchange(state->early, {})) {
-      state->send(message);
+    for (const auto& action : std::exchange(state->early, {})) {
+      action(context);
     }
     return Entity{state};
   };
-  const Group<Entity> only = simulation.add<Entity>(name, 1, build, {.calls_host = true});
+  const Group<Entity> only =
+      simulation.add<Entity>(name, 1, build, {.minimum_delay = 0_s, .calls_host = true});
   state_->client = network.add_client([&](HostId /*host*/) -> Address<Notice> { return only[0]; });
 }
 
 void Gateway::send(Send message) {
-  require_host(message.channel.source, state_->host_count, "the source");
-  require_host(message.channel.destination, state_->host_count, "the destination");
+  const std::uint32_t hosts = state_->network->topology().host_count();
+  require_host(message.channel.source, hosts, "the source");
+  require_host(message.channel.destination, hosts, "the destination");
   message.channel.client = state_->client;
-  state_->send(message);
+  state_->once_started([state = state_.get(), message](EntityContext& context) {
+    context.send(state->links[message.channel.source.index], message);
+  });
+}
+
+void Gateway::set_bandwidth(LinkId link, Rate bandwidth) {
+  Network* const network = state_->network;
+  network->require_changeable(link, bandwidth);
+  state_->once_started([=](EntityContext& context) {
+    for (const Address<LinkChanged>& entity : network->record_bandwidth(link, bandwidth)) {
+      context.send(entity, LinkChanged{link}, Ticks{});
+    }
+  });
 }
 
 }  // namespace tickwise::net

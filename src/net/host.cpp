@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/require.hpp"
-
 namespace tickwise::net {
 
 Host::Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric)
@@ -14,17 +12,11 @@ Host::Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric)
       turns_(ports_.size()),
       jitter_(context.stream("jitter")),
       fabric_(std::move(fabric)),
-      clients_(context.links<Notice>()) {}
+      clients_(context) {}
 
 void Host::receive(Context<Host>& context, const Send& send) {
   const Channel& channel = send.channel;
-  if (channel.source != id_ || static_cast<std::size_t>(channel.client) >= clients_.size()) {
-    refuse("a message from host {} and client {} was handed to host {}, which has {} clients",
-           channel.source.index, static_cast<int>(channel.client), id_.index, clients_.size());
-  }
-  if (channel.destination == id_) {
-    notify(context, Notice::Kind::released, channel, send.id, send.size);
-    notify(context, Notice::Kind::delivered, channel, send.id, send.size);
+  if (!clients_.needs_network(context, send)) {
     return;
   }
   Connection* connection = connections_.find(channel);
@@ -32,10 +24,10 @@ void Host::receive(Context<Host>& context, const Send& send) {
     connection = open(context, channel);
   }
   if (connection == nullptr) {
-    notify(context, Notice::Kind::failed, channel, send.id, send.size);
+    clients_.tell(context, Notice::Kind::failed, channel, send.id, send.size);
     return;
   }
-  connection->sender.enqueue(send, *fabric_);
+  connection->sender.enqueue(send, *fabric_, take_rate_cap(context));
   attend(context, *connection);
 }
 
@@ -43,7 +35,7 @@ void Host::receive(Context<Host>& context, const Send& send) {
 Host::Connection* Host::open(Context<Host>& context, const Channel& channel) {
   std::vector<LinkId> route;
   route.reserve(8);
-  if (!fabric_->route(channel, route)) {
+  if (!fabric_->steering().usual_route(channel, route)) {
     return nullptr;
   }
   Rate slowest = fabric_->topology().link(route.front()).bandwidth;
@@ -83,18 +75,15 @@ void Host::prefetch_for(const Packet& packet) const {
 
 void Host::on_data(Context<Host>& context, const Packet& data) {
   const Channel channel = data.channel();
-  TcpReceiver* receiver = receivers_.find(channel);
+  Reassembler* receiver = receivers_.find(channel);
   if (receiver == nullptr) {
     receiver = &receivers_.emplace(channel);
   }
-  const Packet ack = receiver->receive(data, header_, [&](std::uint32_t id, Bytes size) {
-    notify(context, Notice::Kind::delivered, channel, id, size);
+  receiver->receive(data, header_, [&](std::uint32_t id, Bytes size) {
+    clients_.tell(context, Notice::Kind::delivered, channel, id, size);
   });
-  const std::uint32_t port = ports_.size() == 1 ? 0
-                                                : fabric_->graph().router->next_port(
-                                                      {id_.index}, ack.destination,
-                                                      ack.channel().entropy(fabric_->salt()));
-  ports_.enqueue(context, port, ack);
+  const Packet ack = data.acknowledgement(receiver->expected(), header_);
+  ports_.enqueue(context, port_for(ack.channel()), ack);
 }
 
 void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
@@ -106,7 +95,7 @@ void Host::on_acknowledgement(Context<Host>& context, const Packet& ack) {
   TcpSender& sender = connection->sender;
   sender.on_acknowledgement(ack, context.now());
   while (const auto message = sender.take_acknowledged()) {
-    notify(context, Notice::Kind::released, sender.channel(), message->id, message->size);
+    clients_.tell(context, Notice::Kind::released, sender.channel(), message->id, message->size);
   }
   attend(context, *connection);
 }
@@ -128,13 +117,33 @@ void Host::receive(Context<Host>& context, TimerDue event) {
     ++totals_.timeouts;
     // Senders that lost together would otherwise try again together, and collide every time.
     connection.sender.on_timeout(context.now(), jitter_.uniform() / 4);
+    // Trying for ever would keep the run from ending.
+    if (!connection.has_turn && !fabric_->steering().works_both_ways(connection.sender.channel())) {
+      connection.has_turn = true;
+      cut_off_.push_back(&connection);
+    }
   }
   attend(context, connection);
+}
+
+void Host::receive(Context<Host>& context, LinkChanged change) {
+  ports_.adjust(context.timebase(), *fabric_, change.link);
+  for (Connection* const connection : std::exchange(cut_off_, {})) {
+    connection->has_turn = !fabric_->steering().works_both_ways(connection->sender.channel());
+    if (connection->has_turn) {
+      cut_off_.push_back(connection);
+    } else {
+      attend(context, *connection);
+    }
+  }
 }
 
 /// Acts on any change in a connection. It may close it.
 void Host::attend(Context<Host>& context, Connection& connection) {
   follow_deadline(context, connection);
+  if (!connection.has_turn && !fabric_->steering().keeps_order()) [[unlikely]] {
+    connection.port = port_for(connection.sender.channel());
+  }
   if (!connection.has_turn && queue_or_rest(context, connection)) {
     serve(context, connection.port);
   }
@@ -150,9 +159,9 @@ bool Host::queue_or_rest(Context<Host>& context, Connection& connection) {
   }
   if (connection.has_turn) {
     context.schedule(PacingOver{&connection}, sender.paced_until() - context.now());
-  } else if (sender.is_finished()) {
+  } else if (sender.is_finished() && fabric_->steering().keeps_order()) {
     // The route is first in, first out, so this follows any duplicate that is still on its way.
-    Packet close = Packet::on(sender.channel());
+    Packet close{Segment::on(sender.channel())};
     close.flags = Packet::kClose;
     ports_.enqueue(context, connection.port, close, connection.held_until);
     context.cancel(connection.timer);
@@ -210,19 +219,17 @@ void Host::follow_deadline(Context<Host>& context, Connection& connection) {
   }
 }
 
-void Host::notify(EntityContext& context, Notice::Kind kind, const Channel& channel,
-                  std::uint32_t id, Bytes size) const {
-  context.send(clients_[static_cast<std::size_t>(channel.client)],
-               Notice{kind, id, channel.source, channel.destination, size});
+std::uint32_t Host::port_for(const Channel& channel) const {
+  return ports_.size() == 1 ? 0 : fabric_->steering().best_port({id_.index}, channel, 0);
 }
 
 Bytes Host::progress(const Channel& channel) {
-  const TcpReceiver* const receiver = receivers_.find(channel);
+  const Reassembler* const receiver = receivers_.find(channel);
   return receiver == nullptr ? Bytes{} : receiver->progress();
 }
 
-Host::Totals Host::totals() const {
-  Totals totals = totals_;
+NodeTotals Host::totals() const {
+  NodeTotals totals = totals_;
   for (const auto& [channel, connection] : connections_.all()) {
     totals.retransmissions += connection.sender.retransmissions();
   }

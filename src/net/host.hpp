@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "net/channel_map.hpp"
+#include "net/clients.hpp"
 #include "net/fabric.hpp"
 #include "net/output_ports.hpp"
-#include "net/tcp_receiver.hpp"
+#include "net/reassembler.hpp"
 #include "net/tcp_sender.hpp"
 #include "tickwise/core/fifo.hpp"
 #include "tickwise/kernel/context.hpp"
@@ -23,7 +24,7 @@ class Host {
     double slowest_ticks_per_byte = 0;  ///< on its route
     std::uint32_t port = 0;
     bool is_noisy = false;  ///< it has met a long queue
-    bool has_turn = false;  ///< it is in its port's `turns`, or waits for a `PacingOver`
+    bool has_turn = false;  ///< it is in its port's `turns`, or waits for a `PacingOver` or a link
     Ticks held_until{};     ///< no packet leaves before this, so that jitter keeps their order
     Ticks timer_due = Ticks::never();
     Timer timer{};
@@ -40,14 +41,7 @@ class Host {
     Connection* connection;
   };
 
-  struct Totals {
-    std::uint64_t arrivals = 0;
-    std::uint64_t retransmissions = 0;
-    std::uint64_t timeouts = 0;
-    Ticks last_arrival;
-  };
-
-  using Inbox = Messages<Packet, LinkFree, Send, PacingOver, TimerDue>;
+  using Inbox = Messages<Packet, LinkFree, Send, PacingOver, TimerDue, LinkChanged>;
 
   Host(const EntityContext& context, std::shared_ptr<const Fabric> fabric);
 
@@ -56,12 +50,13 @@ class Host {
   void receive(Context<Host>& context, const Send& send);
   void receive(Context<Host>& context, PacingOver event);
   void receive(Context<Host>& context, TimerDue event);
+  void receive(Context<Host>& context, LinkChanged change);
 
   void prefetch_for(const Packet& packet) const;
 
   [[nodiscard]] const OutputPorts& ports() const { return ports_; }
   [[nodiscard]] Bytes progress(const Channel& channel);
-  [[nodiscard]] Totals totals() const;
+  [[nodiscard]] NodeTotals totals() const;
 
  private:
   struct Turns {
@@ -78,19 +73,19 @@ class Host {
   void serve(Context<Host>& context, std::uint32_t port);
   void transmit(Context<Host>& context, Connection& connection);
   static void follow_deadline(Context<Host>& context, Connection& connection);
-  void notify(EntityContext& context, Notice::Kind kind, const Channel& channel, std::uint32_t id,
-              Bytes size) const;
+  [[nodiscard]] std::uint32_t port_for(const Channel& channel) const;
 
   HostId id_;
   std::uint16_t header_;
   OutputPorts ports_;
   std::vector<Turns> turns_;  ///< by port
   RandomStream jitter_;
-  Totals totals_;
+  NodeTotals totals_;
   ChannelMap<Connection> connections_;
-  ChannelMap<TcpReceiver> receivers_;
+  ChannelMap<Reassembler> receivers_;
   std::shared_ptr<const Fabric> fabric_;
-  std::vector<Link<Notice>> clients_;
+  Clients clients_;
+  std::vector<Connection*> cut_off_;  ///< these timed out with no route, and wait for one
   Ticks last_close_{-1};
 };
 

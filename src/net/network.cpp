@@ -1,5 +1,9 @@
 #include "tickwise/net/network.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
 #include "core/require.hpp"
 #include "tickwise/kernel/simulation.hpp"
 
@@ -11,6 +15,45 @@ void require_host(HostId host, std::uint32_t host_count, const char* what) {
 
 void refuse_unreachable(HostId source, HostId destination) {
   refuse("there is no route from host {} to host {}", source.index, destination.index);
+}
+
+void send_capped(EntityContext& context, const Link<Send>& network, const Send& message, Rate cap) {
+  if (cap == kUncapped) {
+    context.send(network, message);
+    return;
+  }
+  require_positive(cap.bits_per_second, "a rate cap");
+  const auto bytes = std::bit_cast<std::array<std::byte, sizeof(Rate)>>(cap);
+  context.send(network, message, Parcel(bytes.begin(), bytes.end()));
+}
+
+Duration Network::shortest_delay() const {
+  Duration shortest = Duration::infinite();
+  for (const LinkSpec& link : topology_.links()) {
+    shortest = std::min(shortest, link.latency);
+  }
+  return shortest;
+}
+
+void Network::require_changeable(LinkId link, Rate bandwidth) const {
+  require_between(link.index, 0, std::ssize(topology_.links()) - 1, "a link");
+  require_at_least(bandwidth.bits_per_second, 0, "bandwidth");
+}
+
+std::vector<Address<LinkChanged>> Network::record_bandwidth(LinkId link, Rate bandwidth) {
+  require_changeable(link, bandwidth);
+  return change(link, bandwidth);
+}
+
+void Network::set_bandwidth(LinkId link, Rate bandwidth) {
+  std::ignore = simulation_->peek();  // starts it, and refuses during a run
+  for (const Address<LinkChanged>& entity : record_bandwidth(link, bandwidth)) {
+    simulation_->inject(entity, LinkChanged{link}, simulation_->now());
+  }
+}
+
+Ticks Network::end_of_report(Ticks last) const {
+  return simulation_->peek() == Ticks::never() ? last : std::max(last, simulation_->now());
 }
 
 ClientId Network::add_client(const std::function<Address<Notice>(HostId)>& at_host) {

@@ -1,7 +1,6 @@
 #include "net/output_ports.hpp"
 
 #include <cmath>
-#include <limits>
 
 namespace tickwise::net {
 namespace {
@@ -14,38 +13,54 @@ Ticks limit_of(double ticks) {
 
 }  // namespace
 
-OutputPorts::OutputPorts(const EntityContext& context, const Fabric& fabric, NodeId node) {
-  constexpr double kUnlimited = std::numeric_limits<double>::infinity();
-  const Timebase& timebase = context.timebase();
-  const bool is_host = node.index < fabric.topology().host_count();
+OutputPorts::OutputPorts(const EntityContext& context, const Fabric& fabric, NodeId node)
+    : first_link_{fabric.graph().first_link[node.index]} {
   const std::vector<Link<Packet>> links = context.links<Packet>();
   ports_.reserve(links.size());
   details_.reserve(links.size());
-  LinkId id{fabric.graph().first_link[node.index]};
+  LinkId id = first_link_;
   for (const Link<Packet>& link : links) {
     const Rate bandwidth = fabric.topology().link(id).bandwidth;
-    const double ticks_per_byte = timebase.ticks_per_byte(bandwidth);
-    if (ticks_per_byte > Serializer::kMaxTicksPerByte) {
-      throw TimeOverflowError("a link of " + to_string(bandwidth) + " is too slow for ticks of " +
-                              to_string(timebase.tick()) + "; pass a coarser tick=");
+    const double ticks_per_byte = context.timebase().ticks_per_byte(bandwidth);
+    ports_.push_back({link, Serializer(1)});
+    Details& details = details_.emplace_back(Details{ticks_per_byte, ticks_per_byte});
+    if (node.index >= fabric.topology().host_count()) {
+      details.totals.buffer = fabric.buffer(bandwidth);
+      details.totals.ecn_threshold = fabric.ecn_threshold(bandwidth);
     }
-    const double buffer = is_host ? kUnlimited : fabric.buffer(bandwidth);
-    const double threshold = is_host ? kUnlimited : fabric.ecn_threshold(bandwidth);
-    const auto mtu = static_cast<double>(fabric.options().mtu.count);
-    const double congested = std::min(threshold, (buffer - mtu) / 2);
-    ports_.push_back({link, Serializer(ticks_per_byte)});
-    // The extra tick forgives rounding, which would drop from a stream that fits exactly.
-    details_.push_back({ticks_per_byte, limit_of((buffer * ticks_per_byte) + 1),
-                        limit_of(threshold * ticks_per_byte), limit_of(congested * ticks_per_byte),
-                        Ticks{}, LinkReport{.buffer = buffer, .ecn_threshold = threshold}});
+    adjust(context.timebase(), fabric, id);
     ++id.index;
   }
+}
+
+void OutputPorts::adjust(const Timebase& timebase, const Fabric& fabric, LinkId link) {
+  const std::uint32_t number = link.index - first_link_.index;
+  if (number >= ports_.size()) {
+    return;
+  }
+  Details& details = details_[number];
+  LinkReport& totals = details.totals;
+  totals.peak_queue = std::max(totals.peak_queue, bytes_sent_in(number, details.peak).count);
+  details.peak = {};
+  const double ticks_per_byte = details.ticks_per_byte = fabric.ticks_per_byte(link, timebase);
+  const auto mtu = static_cast<double>(fabric.options().mtu.count);
+  // The extra tick forgives rounding, which would drop from a stream that fits exactly.
+  details.drop_above =
+      fabric.steering().is_down(link) ? Ticks{-1} : limit_of((totals.buffer * ticks_per_byte) + 1);
+  details.mark_above = limit_of(totals.ecn_threshold * ticks_per_byte);
+  details.congested_above =
+      limit_of(std::min(totals.ecn_threshold, (totals.buffer - mtu) / 2) * ticks_per_byte);
+  ports_[number].serializer = Serializer(ticks_per_byte);
+  ports_[number].routine_up_to = {-1};
 }
 
 /// Drops a packet if it does not fit, or else marks it if the queue that it meets is too long.
 OutputPorts::Verdict OutputPorts::judge(std::uint32_t number, Ticks wait, Ticks backlog,
                                         std::uint16_t size, std::uint8_t flags) {
   Details& details = details_[number];
+  if ((flags & Packet::kClose) != 0) {
+    return {false, flags};
+  }
   if (backlog > details.drop_above) {
     ++details.totals.drops;
     details.totals.dropped_bytes += size;
@@ -75,11 +90,12 @@ LinkReport OutputPorts::report(std::uint32_t number, Ticks end) const {
   LinkReport report = details.totals;
   report.final_queue = std::min(queued(number, end).count, port.bytes);
   report.bytes = port.bytes - report.final_queue;
-  report.peak_queue = bytes_sent_in(number, details.peak).count;
+  report.peak_queue = std::max(report.peak_queue, bytes_sent_in(number, details.peak).count);
   if (end.count > 0) {
     const auto span = static_cast<double>(end.count);
     const auto left = static_cast<double>(port.backlog(end).count);
-    report.utilization = ((static_cast<double>(port.bytes) * details.ticks_per_byte) - left) / span;
+    const double sent = static_cast<double>(port.bytes) - (left / details.ticks_per_byte);
+    report.utilization = std::max(sent, 0.0) * details.nominal_ticks_per_byte / span;
     report.mean_queue = (port.double_area - (left * left / details.ticks_per_byte)) / 2 / span;
   }
   return report;

@@ -42,6 +42,9 @@ class OutputPorts {
     context.send(port.link, packet, std::max(backlog, not_before - now));
   }
 
+  /// Takes on the link's present bandwidth. Packets that it has accepted keep their times.
+  void adjust(const Timebase& timebase, const Fabric& fabric, LinkId link);
+
   void prefetch_port(std::uint32_t number) const { prefetch(&ports_[number]); }
 
   [[nodiscard]] std::size_t size() const { return ports_.size(); }
@@ -69,12 +72,13 @@ class OutputPorts {
   };
 
   struct Details {
-    double ticks_per_byte;
-    Ticks drop_above;
-    Ticks mark_above;
-    Ticks congested_above;
-    Ticks peak;
-    LinkReport totals;
+    double ticks_per_byte = 0;
+    double nominal_ticks_per_byte = 0;
+    Ticks drop_above{};
+    Ticks mark_above{};
+    Ticks congested_above{};
+    Ticks peak{};  ///< since the last change of bandwidth
+    LinkReport totals{};
   };
 
   struct Verdict {
@@ -88,6 +92,7 @@ class OutputPorts {
 
   std::vector<Port> ports_;
   std::vector<Details> details_;
+  LinkId first_link_;
 };
 
 }  // namespace tickwise::net

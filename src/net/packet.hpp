@@ -6,10 +6,14 @@
 
 namespace tickwise::net {
 
-/// A packet is a value that fills one event. It never holds parts of two messages.
-struct Packet {
+inline Channel reversed(const Channel& channel) {
+  return {channel.destination, channel.source, channel.number, channel.client};
+}
+
+/// What every kind of packet has. It never holds parts of two messages.
+struct Segment {
   static constexpr std::uint8_t kAcknowledgement = 1;
-  /// Frees the receiver's state. It has no size, so it is never dropped and delays nothing.
+  /// Frees the receiver's state. In TCP it has no size, so it is never dropped and delays nothing.
   static constexpr std::uint8_t kClose = 2;
   static constexpr std::uint8_t kEndsMessage = 4;
   static constexpr std::uint8_t kEcnCapable = 8;
@@ -17,8 +21,9 @@ struct Packet {
   static constexpr std::uint8_t kMarked = 16;
   /// The data met a long queue, whether or not it could be marked.
   static constexpr std::uint8_t kHeldUp = 32;
+  /// It came from a node with a higher number.
+  static constexpr std::uint8_t kDescending = 64;
 
-  Ticks sent_at{};  ///< an acknowledgement echoes the data's
   HostId source{};
   HostId destination{};
   std::uint32_t channel_number = 0;
@@ -29,7 +34,7 @@ struct Packet {
   ClientId client{};
   std::uint8_t flags = 0;
 
-  static Packet on(const Channel& channel) {
+  static Segment on(const Channel& channel) {
     return {.source = channel.source,
             .destination = channel.destination,
             .channel_number = channel.number,
@@ -45,8 +50,17 @@ struct Packet {
   }
 };
 
-inline Channel reversed(const Channel& channel) {
-  return {channel.destination, channel.source, channel.number, channel.client};
-}
+/// A packet of TCP is a value that fills one event.
+struct Packet : Segment {
+  Ticks sent_at{};  ///< an acknowledgement echoes the data's
+
+  [[nodiscard]] Packet acknowledgement(std::uint32_t expected, std::uint16_t header) const {
+    Packet ack{on(reversed(channel())), sent_at};
+    ack.sequence = expected;
+    ack.size = header;
+    ack.flags = (flags & static_cast<unsigned>(kMarked | kHeldUp)) | kAcknowledgement;
+    return ack;
+  }
+};
 
 }  // namespace tickwise::net

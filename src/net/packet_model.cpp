@@ -1,112 +1,19 @@
 #include "tickwise/net/packet_model.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/require.hpp"
-#include "net/fabric.hpp"
 #include "net/host.hpp"
+#include "net/lossless_network.hpp"
+#include "net/packet_network.hpp"
 #include "net/switch.hpp"
-#include "tickwise/kernel/simulation.hpp"
 
 namespace tickwise::net {
-namespace {
 
-class PacketNetwork final : public Network {
- public:
-  PacketNetwork(Simulation& simulation, std::shared_ptr<const Fabric> fabric,
-                const std::string& name)
-      : Network(simulation, fabric->topology()), fabric_(std::move(fabric)) {
-    const SwitchGraph& graph = fabric_->graph();
-    const std::uint32_t hosts = topology().host_count();
-    simulation.request_tick(1_ps);
-    hosts_ = simulation.add<Host>(
-        name + ".host", hosts,
-        [shared = fabric_](EntityContext& context) { return Host(context, shared); });
-    switches_ = simulation.add<Switch>(name + ".switch", graph.node_count() - hosts,
-                                       [shared = fabric_, hosts](EntityContext& context) {
-                                         return Switch(context, *shared, {hosts + context.index()});
-                                       });
-    for (NodeId node; node.index < graph.node_count(); ++node.index) {
-      for (auto link = graph.first_link[node.index]; link < graph.first_link[node.index + 1];
-           ++link) {
-        simulation.connect<Packet>(address(node).id(), address(graph.link_target[link]),
-                                   topology().link({link}).latency);
-      }
-    }
-  }
-
-  [[nodiscard]] Ticks idle_time(const Channel& channel, Bytes size) const override {
-    return fabric_->route(channel, route_)
-               ? fabric_->idle_time(route_, size, simulation().timebase())
-               : Ticks::never();
-  }
-
-  [[nodiscard]] Bytes progress(const Channel& channel) const override {
-    return simulation().entity(hosts_[channel.destination.index]).progress(channel);
-  }
-
-  [[nodiscard]] Bytes queued(LinkId link) const override {
-    const auto [ports, number] = port_of(link);
-    return ports.queued(number, simulation().now());
-  }
-
-  [[nodiscard]] NetworkReport report() const override {
-    NetworkReport report;
-    auto& counters = report.counters;
-    Ticks end = simulation().peek() == Ticks::never() ? Ticks{} : simulation().now();
-    for (std::uint32_t i = 0; i < hosts_.size(); ++i) {
-      const Host::Totals totals = simulation().entity(hosts_[i]).totals();
-      counters["packet_hops"] += totals.arrivals;
-      counters["retransmissions"] += totals.retransmissions;
-      counters["timeouts"] += totals.timeouts;
-      end = std::max(end, totals.last_arrival);
-    }
-    for (std::uint32_t i = 0; i < switches_.size(); ++i) {
-      counters["packet_hops"] += simulation().entity(switches_[i]).arrivals();
-    }
-    std::uint64_t& drops = counters["drops"];
-    std::uint64_t& marks = counters["marks"];
-    for (LinkId link; link.index < topology().links().size(); ++link.index) {
-      const auto [ports, number] = port_of(link);
-      report.links.push_back(ports.report(number, end));
-      drops += report.links.back().drops;
-      marks += report.links.back().marks;
-    }
-    report.duration = simulation().timebase().duration(end);
-    report.settings = {{"base_rtt", fabric_->base_round_trip().seconds},
-                       {"min_rto", fabric_->min_rto().seconds}};
-    return report;
-  }
-
- protected:
-  [[nodiscard]] Address<Send> entry(HostId host) const override { return hosts_[host.index]; }
-
- private:
-  [[nodiscard]] Address<Packet> address(NodeId node) const {
-    if (node.index < hosts_.size()) {
-      return hosts_[node.index];
-    }
-    return switches_[node.index - hosts_.size()];
-  }
-
-  [[nodiscard]] std::pair<const OutputPorts&, std::uint32_t> port_of(LinkId link) const {
-    require_between(link.index, 0, std::ssize(topology().links()) - 1, "a link");
-    const std::vector<std::uint32_t>& first_link = fabric_->graph().first_link;
-    const auto first = std::ranges::upper_bound(first_link, link.index) - 1;
-    const auto node = static_cast<std::uint32_t>(first - first_link.begin());
-    return {node < hosts_.size() ? simulation().entity(hosts_[node]).ports()
-                                 : simulation().entity(switches_[node - hosts_.size()]).ports(),
-            link.index - *first};
-  }
-
-  std::shared_ptr<const Fabric> fabric_;
-  Group<Host> hosts_;
-  Group<Switch> switches_;
-  mutable std::vector<LinkId> route_;  ///< scratch space
-};
-
-}  // namespace
+PacketOptions PacketOptions::for_transport(std::string_view name) {
+  return name == "lossless" ? PacketOptions{.lossless = true}
+                            : PacketOptions{.transport = transport_named(name)};
+}
 
 Amount to_amount(Quantity quantity, std::string_view what) {
   if (quantity.dimension == Dimension::packets) {
@@ -141,10 +48,13 @@ PacketModel::PacketModel(PacketOptions options) : options_(std::move(options)) {
   require_positive(options_.min_rto.value_or(1_s).seconds, "min_rto");
 }
 
-std::unique_ptr<Network> PacketModel::attach(Simulation& simulation, const Topology& topology,
-                                             const std::string& name) const {
-  return std::make_unique<PacketNetwork>(
-      simulation, std::make_shared<const Fabric>(topology, options_, simulation.seed()), name);
+std::unique_ptr<Network> PacketModel::build(Simulation& simulation, const Topology& topology,
+                                            const std::string& name, Bytes /*largest*/) const {
+  const auto fabric = std::make_shared<Fabric>(topology, options_, simulation.seed());
+  if (options_.lossless) {
+    return lossless_network(simulation, fabric, name);
+  }
+  return std::make_unique<PacketNetwork<Host, Switch, Packet>>(simulation, fabric, name);
 }
 
 }  // namespace tickwise::net

@@ -1,5 +1,6 @@
 #include "tickwise/net/simulate.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/require.hpp"
@@ -7,9 +8,19 @@
 namespace tickwise::net {
 
 Run::Run(const Topology& topology, std::vector<Flow> flows, const NetworkModel& model,
-         const Options& options)
+         const Options& options, const OtherClients& others)
     : simulation_(options.simulation),
-      attachment_(simulation_, topology, model, {std::move(flows)}) {
+      attachment_(simulation_, topology, model,
+                  {.background = std::move(flows), .largest_message = others.largest_message}),
+      changes_(options.link_changes.rbegin(), options.link_changes.rend()) {
+  for (const LinkChange& change : changes_) {
+    require_at_least(change.time.seconds, 0, "the time of a link's change");
+    attachment_.network().require_changeable(change.link, change.bandwidth);
+  }
+  std::ranges::stable_sort(changes_, std::greater{}, &LinkChange::time);
+  if (others.add) {
+    others.add(simulation_, attachment_.network());
+  }
   const Timebase& timebase = simulation_.timebase();
   if (!options.queue_trace) {
     return;
@@ -34,10 +45,16 @@ void Run::sample_queues() {
   }
   const Timebase& timebase = simulation_.timebase();
   for (const LinkId link : queues_.links) {
+    require_between(link.index, 0, std::ssize(attachment_.network().topology().links()) - 1,
+                    "a link");
     queues_.bytes.push_back(attachment_.network().queued(link).count);
   }
   queues_.times.push_back(timebase.duration(simulation_.now()).seconds);
   next_sample_ = timebase.round(static_cast<double>(queues_.times.size()) * sample_interval_);
+}
+
+Ticks Run::next_change() {
+  return changes_.empty() ? Ticks::never() : simulation_.timebase().round(changes_.back().time);
 }
 
 StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>& keep_going) {
@@ -48,10 +65,21 @@ StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>
       return keep_going(attachment_.background().finished_count());
     };
   }
-  // Stopping to read the queues costs the packets nothing.
+  // Stopping to read the queues or to change a link costs the packets nothing.
   for (;;) {
-    options.until = std::min(end, next_sample_);
-    const StopReason reason = simulation_.run(options);
+    for (; next_change() == simulation_.now(); changes_.pop_back()) {
+      const auto& [time, link, bandwidth] = changes_.back();
+      attachment_.network().set_bandwidth(link, bandwidth);
+      failed_.erase(link);
+      if (bandwidth == Rate{}) {
+        failed_.insert(link);
+      }
+    }
+    options.until = std::min({end, next_sample_, next_change()});
+    StopReason reason = simulation_.run(options);
+    if (reason == StopReason::idle && !failed_.empty() && !changes_.empty()) {
+      reason = StopReason::limit;  // messages may be waiting for a link
+    }
     if (reason != StopReason::limit) {
       return reason;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <memory>
 
 #include "net/output_ports.hpp"
 
@@ -10,32 +10,41 @@ namespace tickwise::net {
 /// An output-queued, store-and-forward switch.
 class Switch {
  public:
-  using Inbox = Messages<Packet>;
+  using Inbox = Messages<Packet, LinkChanged>;
 
-  Switch(const EntityContext& context, const Fabric& fabric, NodeId node)
-      : node_(node),
-        router_(fabric.graph().router.get()),
-        salt_(fabric.salt()),
-        ports_(context, fabric, node) {}
+  Switch(const EntityContext& context, const std::shared_ptr<const Fabric>& fabric)
+      : node_{fabric->topology().host_count() + context.index()},
+        router_(fabric->graph().router.get()),
+        fabric_(fabric.get()),
+        ports_(context, *fabric, node_) {}
 
   void receive(EntityContext& context, const Packet& packet) {
     arrivals_ += packet.has(Packet::kClose) ? 0U : 1U;
     ports_.enqueue(context, port_for(packet), packet);
   }
 
+  void receive(const EntityContext& context, LinkChanged change) {
+    ports_.adjust(context.timebase(), *fabric_, change.link);
+  }
+
   void prefetch_for(const Packet& packet) const { ports_.prefetch_port(port_for(packet)); }
 
-  [[nodiscard]] std::uint64_t arrivals() const { return arrivals_; }
+  [[nodiscard]] NodeTotals totals() const { return {arrivals_}; }
   [[nodiscard]] const OutputPorts& ports() const { return ports_; }
 
  private:
   [[nodiscard]] std::uint32_t port_for(const Packet& packet) const {
-    return router_->next_port(node_, packet.destination, packet.channel().entropy(salt_));
+    const Steering& steering = fabric_->steering();
+    if (steering.is_plain()) [[likely]] {
+      return router_->next_port(node_, packet.destination, steering.hash(packet.channel()));
+    }
+    const auto serial = static_cast<std::uint64_t>(packet.sent_at.count) + packet.sequence;
+    return steering.best_port(node_, packet.channel(), serial);
   }
 
   NodeId node_;
   const Router* router_;
-  std::uint64_t salt_;
+  const Fabric* fabric_;
   std::uint64_t arrivals_ = 0;
   OutputPorts ports_;
 };

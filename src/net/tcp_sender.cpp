@@ -42,7 +42,10 @@ TcpSender::TcpSender(const Channel& channel, const Fabric& fabric, const Timebas
   consult_control();
 }
 
-void TcpSender::enqueue(const Send& send, const Fabric& fabric) {
+void TcpSender::enqueue(const Send& send, const Fabric& fabric, Rate cap) {
+  if (std::exchange(cap_, cap) != cap) {
+    consult_control();
+  }
   end_ += fabric.packets_in(send.size);
   messages_.push(
       {end_, send.size, send.id, static_cast<std::uint16_t>(fabric.last_packet_of(send.size))});
@@ -59,8 +62,7 @@ Packet TcpSender::next_packet(Ticks now) {
           : *std::ranges::upper_bound(messages_.items(), number, {}, &Message::end);
   const bool is_last = number + 1 == message.end;
 
-  Packet packet = Packet::on(channel_);
-  packet.sent_at = std::max(now, opened_);
+  Packet packet{Segment::on(channel_), std::max(now, opened_)};
   packet.sequence = static_cast<std::uint32_t>(number);
   packet.message = message.id;
   packet.size = is_last ? message.last_packet_size : mtu_;
@@ -148,7 +150,10 @@ void TcpSender::restart_timer(Ticks now) {
 
 void TcpSender::consult_control() {
   allowance_ = std::min(control_->window() + inflation_, kLargestWindow);
-  const Rate rate = control_->pacing_rate();
+  Rate rate = control_->pacing_rate();
+  if (cap_ != kUncapped) [[unlikely]] {
+    rate = rate.bits_per_second > 0 ? std::min(rate, cap_) : cap_;
+  }
   if (std::exchange(pacing_rate_, rate) != rate && rate.bits_per_second > 0) {
     pacer_ = Serializer(timebase_.ticks_per_byte(rate));
   }

@@ -27,7 +27,8 @@ class TcpSender {
   TcpSender(const Channel& channel, const Fabric& fabric, const Timebase& timebase,
             std::span<const LinkId> route, Ticks opened);
 
-  void enqueue(const Send& send, const Fabric& fabric);
+  /// The connection keeps to the cap of its newest message.
+  void enqueue(const Send& send, const Fabric& fabric, Rate cap = kUncapped);
 
   /// Whether the window allows a packet. Pacing may still hold it until `paced_until`.
   [[nodiscard]] bool has_packet() const {
@@ -72,6 +73,7 @@ class TcpSender {
 
   double allowance_ = 0;  ///< the window, plus the packets known to have left the network
   Rate pacing_rate_;
+  Rate cap_ = kUncapped;
   Ticks paced_until_;
   Ticks deadline_ = Ticks::never();
   Ticks opened_;

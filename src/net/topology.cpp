@@ -1,5 +1,6 @@
 #include "tickwise/net/topology.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/require.hpp"
@@ -10,19 +11,19 @@ namespace {
 Topology::RouteFunction walk(std::shared_ptr<const SwitchGraph> graph) {
   return [graph = std::move(graph)](HostId source, HostId destination, std::uint64_t entropy,
                                     std::vector<LinkId>& route) {
-    for (NodeId node{source.index}; node.index != destination.index;) {
-      const std::uint32_t port = graph->router->next_port(node, destination, entropy);
-      if (port == Router::kNoRoute) {
-        return false;
-      }
-      route.push_back({graph->first_link[node.index] + port});
-      node = graph->link_target[route.back().index];
-    }
-    return true;
+    return graph->walk({source.index}, destination, entropy, [&](LinkId link) {
+      route.push_back(link);
+      return true;
+    });
   };
 }
 
 }  // namespace
+
+NodeId SwitchGraph::source_of(LinkId link) const {
+  const auto after = std::ranges::upper_bound(first_link, link.index);
+  return {static_cast<std::uint32_t>(after - first_link.begin() - 1)};
+}
 
 Topology::Topology(std::uint32_t host_count, std::vector<LinkSpec> links, RouteFunction route)
     : host_count_(host_count),
@@ -41,19 +42,39 @@ Topology::Topology(std::uint32_t host_count, std::vector<LinkSpec> links, Switch
   route_ = walk(graph_);
 }
 
+Topology::Topology(Names names, std::vector<LinkSpec> links, RouteFunction route,
+                   std::optional<SwitchGraph> graph)
+    : Topology(static_cast<std::uint32_t>(names.hosts.size()), std::move(links), std::move(route)) {
+  names_ = std::make_shared<const Names>(std::move(names));
+  if (graph) {
+    graph_ = std::make_shared<const SwitchGraph>(std::move(*graph));
+  }
+}
+
+Topology Topology::switched() const {
+  if (graph_ == nullptr) {
+    refuse(
+        "the packet model needs switches, and this topology has only routes; use the flow model");
+  }
+  Topology copy = *this;
+  copy.route_ = walk(graph_);
+  return copy;
+}
+
 bool Topology::route(HostId source, HostId destination, std::uint64_t entropy,
                      std::vector<LinkId>& route) const {
   require_between(source.index, 0, host_count_ - 1, "the source host");
   require_between(destination.index, 0, host_count_ - 1, "the destination host");
   route.clear();
-  return source == destination || route_(source, destination, entropy, route);
+  return route_(source, destination, entropy, route);
 }
 
 Rate Topology::host_rate(HostId host) const {
-  std::vector<LinkId> links;
-  route(host, {(host.index + 1) % host_count_}, 0, links);
   if (graph_ == nullptr) {
-    return links.empty() ? Rate{} : link(links.front()).bandwidth;
+    std::vector<LinkId> links;
+    route(host, {(host.index + 1) % host_count_}, 0, links);
+    const auto bandwidth = [&](LinkId id) { return link(id).bandwidth; };
+    return links.empty() ? Rate{} : bandwidth(std::ranges::min(links, {}, bandwidth));
   }
   Rate sum;
   for (auto i = graph_->first_link[host.index]; i < graph_->first_link[host.index + 1]; ++i) {

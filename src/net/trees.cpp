@@ -25,7 +25,9 @@ class TreeRouter final : public Router {
     std::uint64_t ports_per_host = 0;  ///< in fixed point
   };
 
-  explicit TreeRouter(std::vector<Rule> rules) : rules_(std::move(rules)) {}
+  /// `ways` is, for each node, the number of paths that lead up to its tier from one host.
+  TreeRouter(std::vector<Rule> rules, std::vector<std::uint32_t> ways)
+      : rules_(std::move(rules)), ways_(std::move(ways)) {}
 
   [[nodiscard]] std::uint32_t next_port(NodeId node, HostId destination,
                                         std::uint64_t entropy) const override {
@@ -38,8 +40,17 @@ class TreeRouter final : public Router {
     return (down & is_below) | (up & ~is_below);
   }
 
+  /// Destination mod k (Gomez et al., 2007): each tier uses the next digit of the host's number.
+  [[nodiscard]] std::uint32_t fixed_port(NodeId node, HostId destination) const override {
+    const Rule& rule = rules_[node.index];
+    return destination.index - rule.first_host < rule.hosts
+               ? next_port(node, destination, 0)
+               : rule.down_ports + (destination.index / ways_[node.index] % rule.up_ports);
+  }
+
  private:
   std::vector<Rule> rules_;
+  std::vector<std::uint32_t> ways_;
 };
 
 /// Builds a tree from the hosts upwards, so that every switch's down ports come first.
@@ -57,16 +68,16 @@ class TreeBuilder {
   TreeBuilder(std::int64_t hosts, std::int64_t other_cables) : hosts_(hosts) {
     require_between(hosts_, 1, kMaxHosts, "the number of hosts");
     require_between(2 * (hosts + other_cables), 1, kMaxLinks, "the number of links");
-    for (std::int64_t host = 0; host < hosts; ++host) {
-      names_.push_back(fmt::format("host{}", host));
-    }
+    names_ = numbered_nodes(hosts);
     rules_.resize(names_.size());
+    ways_.resize(names_.size(), 1);
   }
 
   /// Returns the number of the tier's first node.
   std::int64_t add(const Tier& tier) {
     const auto hosts_per_port = static_cast<std::uint64_t>(tier.hosts_below / tier.down_ports);
     const std::uint64_t one = std::uint64_t{1} << TreeRouter::kReciprocalBits;
+    ways_.insert(ways_.end(), narrow(tier.switches), ways_.back() * rules_.back().up_ports);
     for (std::int64_t i = 0; i < tier.switches; ++i) {
       names_.push_back(fmt::format("{}{}", tier.name, i));
       rules_.push_back({.first_host = narrow(i / tier.switches_per_block * tier.hosts_below),
@@ -95,7 +106,7 @@ class TreeBuilder {
 
   Topology finish() && {
     Wiring wiring(std::move(names_), cables_);
-    wiring.graph.router = std::make_unique<TreeRouter>(std::move(rules_));
+    wiring.graph.router = std::make_unique<TreeRouter>(std::move(rules_), std::move(ways_));
     return {narrow(hosts_), std::move(wiring.links), std::move(wiring.graph)};
   }
 
@@ -105,6 +116,7 @@ class TreeBuilder {
   std::int64_t hosts_;
   std::vector<std::string> names_;
   std::vector<TreeRouter::Rule> rules_;
+  std::vector<std::uint32_t> ways_;
   std::vector<Cable> cables_;
 };
 

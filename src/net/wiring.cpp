@@ -1,5 +1,7 @@
 #include "net/wiring.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 #include <utility>
 
@@ -24,6 +26,16 @@ Wiring::Wiring(std::vector<std::string> node_names, std::span<const Cable> cable
       graph.link_target[link] = to;
     }
   }
+}
+
+std::vector<std::string> numbered_nodes(std::int64_t hosts, std::int64_t switches) {
+  std::vector<std::string> names;
+  names.reserve(static_cast<std::size_t>(hosts + switches));
+  for (std::int64_t node = 0; node < hosts + switches; ++node) {
+    names.push_back(node < hosts ? fmt::format("host{}", node)
+                                 : fmt::format("switch{}", node - hosts));
+  }
+  return names;
 }
 
 }  // namespace tickwise::net

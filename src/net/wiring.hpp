@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,12 @@ struct Wiring {
   std::vector<LinkSpec> links;
   SwitchGraph graph;  ///< without its router
 };
+
+/// Routes by the paths of fewest hops that pass through no host.
+std::unique_ptr<const Router> shortest_paths(const SwitchGraph& graph, std::uint32_t host_count);
+
+/// "host0" and so on, then "switch0" and so on, for a builder that has checked the counts.
+std::vector<std::string> numbered_nodes(std::int64_t hosts, std::int64_t switches = 0);
 
 /// ECMP: one of `count` ways. Each node hashes differently, or its choice would follow the last's.
 inline std::uint32_t pick_among_equals(NodeId node, std::uint64_t entropy, std::uint32_t count) {

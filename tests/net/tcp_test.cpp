@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "net/tcp_receiver.hpp"
+#include "net/reassembler.hpp"
 #include "net/tcp_sender.hpp"
 #include "tickwise/net/dctcp.hpp"
 #include "tickwise/net/trees.hpp"
@@ -30,7 +30,8 @@ class Tcp : public testing::Test {
   Numbers arrive(const Numbers& numbers) {
     Numbers sent;
     for (const std::uint32_t number : numbers) {
-      sender.on_acknowledgement(receiver.receive(packets.at(number), 40, [](auto, auto) {}), now);
+      receiver.receive(packets.at(number), 40, [](auto, auto) {});
+      sender.on_acknowledgement(packets.at(number).acknowledgement(receiver.expected(), 40), now);
       std::ranges::copy(send(), std::back_inserter(sent));
     }
     return sent;
@@ -38,7 +39,7 @@ class Tcp : public testing::Test {
 
   Fabric fabric{star({}), {.min_rto = 1_ms}, {}};
   TcpSender sender{{{0}, {1}}, fabric, Timebase(), std::vector<LinkId>{{0}, {3}}, {}};
-  TcpReceiver receiver;
+  Reassembler receiver;
   std::map<std::uint32_t, Packet> packets;
   Ticks now;
 };
@@ -114,8 +115,8 @@ TEST(RetransmissionTimeout, FollowsTheRfc) {
 }
 
 TEST(Packet, NumbersWrap) {
-  EXPECT_EQ(Packet{.sequence = 2}.ahead_of(0x1'ffff'fffeU), 4);
-  EXPECT_EQ(Packet{.sequence = 0xffff'ffffU}.ahead_of(0x2'0000'0001U), -2);
+  EXPECT_EQ(Segment{.sequence = 2}.ahead_of(0x1'ffff'fffeU), 4);
+  EXPECT_EQ(Segment{.sequence = 0xffff'ffffU}.ahead_of(0x2'0000'0001U), -2);
 }
 
 TEST(Dctcp, ReducesOnceAWindowByHalfTheMarkedShare) {

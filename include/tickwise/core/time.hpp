@@ -64,6 +64,14 @@ class Timebase {
                                    : Duration{static_cast<double>(ticks.count) / ticks_per_second_};
   }
 
+  /// The sum, which is an error if the clock cannot reach it.
+  [[nodiscard]] Ticks later(Ticks time, Ticks by) const {
+    if (by >= Ticks::never() - time) [[unlikely]] {
+      overflow(duration(time) + duration(by));
+    }
+    return time + by;
+  }
+
   /// Throws the error for a time that the clock cannot reach.
   [[noreturn]] void overflow(Duration time) const;
 

@@ -31,9 +31,10 @@ struct Rate {
   friend constexpr auto operator<=>(Rate, Rate) = default;
 };
 
-enum class Dimension : std::uint8_t { none, time, size, rate, packets, frequency };
+enum class Dimension : std::uint8_t { none, time, size, rate, packets, frequency, time_per_byte };
 
-/// A number in the base unit of its dimension: seconds, bytes, bits per second, packets or hertz.
+/// A number in the base unit of its dimension: seconds, bytes, bits per second, packets, hertz or
+/// seconds per byte.
 struct Quantity {
   double value = 0;
   Dimension dimension = Dimension::none;

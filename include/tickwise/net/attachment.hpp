@@ -31,6 +31,8 @@ struct AttachOptions {
   std::vector<Flow> background{};
   /// Each network of a simulation needs its own.
   std::string name = "net";
+  /// Of the simulation's own messages. A promise can let the model use more threads.
+  Bytes largest_message = kAnySize;
 };
 
 /// Tells a `Node` which network it is on, before its first process starts.
@@ -48,7 +50,7 @@ class Attachment {
   /// Adds an entity derived from `Node` at each host. They run in parallel.
   template <class Entity>
   Group<Entity> add(std::string name, std::type_identity_t<Factory<Entity>> factory) {
-    const Membership membership{network_->next_client(), shortest_latency()};
+    const Membership membership{network_->next_client(), network_->shortest_delay()};
     const auto join_and_build = [membership, build = std::move(factory)](Context<Entity>& context) {
       context.schedule_urgent(membership);
       return build(context);
@@ -71,8 +73,6 @@ class Attachment {
   [[nodiscard]] Result result() const;
 
  private:
-  [[nodiscard]] Duration shortest_latency() const;
-
   Simulation* simulation_;
   std::unique_ptr<Network> network_;
   FlowTraffic background_;

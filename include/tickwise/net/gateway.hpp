@@ -19,6 +19,8 @@ class Gateway {
 
   /// Sends at the present time: before, between or during runs. The channel's client is filled in.
   void send(Send message);
+  /// Like `Network::set_bandwidth`, and at the same times as `send`.
+  void set_bandwidth(LinkId link, Rate bandwidth);
 
  private:
   struct State;

@@ -11,6 +11,7 @@
 #include "tickwise/core/random.hpp"
 #include "tickwise/core/time.hpp"
 #include "tickwise/kernel/address.hpp"
+#include "tickwise/kernel/context.hpp"
 #include "tickwise/net/topology.hpp"
 
 namespace tickwise {
@@ -41,7 +42,7 @@ struct Channel {
 };
 
 /// What a client sends to the network, at the channel's source. An empty message travels like any
-/// other. One to the sender's own host is delivered at once, and uses no link.
+/// other. One to the sender's own host is delivered at once, unless the flow model has a loopback.
 struct Send {
   Channel channel;
   Bytes size;
@@ -51,6 +52,12 @@ struct Send {
   /// that opens a new one.
   bool closes_channel = false;
 };
+
+inline constexpr Rate kUncapped{std::numeric_limits<double>::infinity()};
+inline constexpr Bytes kAnySize{std::numeric_limits<std::uint64_t>::max()};
+
+/// Hands the network a message that may go no faster than `cap`, which travels as its parcel.
+void send_capped(EntityContext& context, const Link<Send>& network, const Send& message, Rate cap);
 
 /// What the network tells a client. Each message gets `released` and `delivered`, or `failed`.
 struct Notice {
@@ -64,9 +71,13 @@ struct Notice {
   std::uint32_t id = 0;
   HostId source;
   HostId destination;
+  std::uint32_t channel_number = 0;
   Bytes size;
-  /// CPU time that the model leaves for the client to spend at this end.
-  Ticks overhead{};
+};
+
+/// Tells an entity of a model that a link has another bandwidth.
+struct LinkChanged {
+  LinkId link;
 };
 
 void require_host(HostId host, std::uint32_t host_count, const char* what);
@@ -88,6 +99,7 @@ struct LinkReport {
 struct NetworkReport {
   /// From time zero until the network fell quiet, or until now if it has not.
   Duration duration;
+  /// Empty if the model does not use links.
   std::vector<LinkReport> links;
   std::map<std::string, std::uint64_t> counters;
   /// The values, in seconds, that the model chose or was given for the whole network.
@@ -108,7 +120,19 @@ class Network {
   /// What `add_client` will return.
   [[nodiscard]] ClientId next_client() const { return static_cast<ClientId>(client_count_); }
 
+  /// No message between two hosts takes less.
+  [[nodiscard]] virtual Duration shortest_delay() const;
+
+  /// Changes a link, and returns the entities that must be sent a `LinkChanged` now. During a run
+  /// only a `Gateway` may do that.
+  std::vector<Address<LinkChanged>> record_bandwidth(LinkId link, Rate bandwidth);
+  /// Throws unless the model could make that change.
+  virtual void require_changeable(LinkId link, Rate bandwidth) const;
+
   // Call these between runs.
+
+  /// At zero the link has failed. Messages take another of their equal routes, or else wait.
+  void set_bandwidth(LinkId link, Rate bandwidth);
 
   /// How long a message takes on its route at line rate, with nothing in its way.
   [[nodiscard]] virtual Ticks idle_time(const Channel& channel, Bytes size) const = 0;
@@ -124,6 +148,10 @@ class Network {
   [[nodiscard]] Simulation& simulation() const { return *simulation_; }
   /// The model's entity for a host. Its `Notice` links come in the order of client, then host.
   [[nodiscard]] virtual Address<Send> entry(HostId host) const = 0;
+  /// The model's part of `record_bandwidth`.
+  virtual std::vector<Address<LinkChanged>> change(LinkId link, Rate bandwidth) = 0;
+  /// Where a report's time ends: now, or at the model's `last` activity if nothing more is to come.
+  [[nodiscard]] Ticks end_of_report(Ticks last) const;
 
  private:
   Simulation* simulation_;
@@ -136,15 +164,23 @@ class NetworkModel {
  public:
   virtual ~NetworkModel() = default;
 
-  /// Adds the model's entities, with names that start with `name`.
-  [[nodiscard]] virtual std::unique_ptr<Network> attach(Simulation& simulation,
-                                                        const Topology& topology,
-                                                        const std::string& name) const = 0;
+  /// Adds the model's entities, with names that start with `name`. A promise about the `largest`
+  /// message can let it use more threads.
+  [[nodiscard]] std::unique_ptr<Network> attach(Simulation& simulation, const Topology& topology,
+                                                const std::string& name,
+                                                Bytes largest = kAnySize) const {
+    return build(simulation, topology, name, largest);
+  }
 
  protected:
   NetworkModel() = default;
   NetworkModel(const NetworkModel&) = default;
   NetworkModel& operator=(const NetworkModel&) = default;
+
+  [[nodiscard]] virtual std::unique_ptr<Network> build(Simulation& simulation,
+                                                       const Topology& topology,
+                                                       const std::string& name,
+                                                       Bytes largest) const = 0;
 };
 
 }  // namespace tickwise::net

@@ -72,7 +72,7 @@ class [[nodiscard]] Receiving final : public Waitable {
 };
 
 /// The network's side of a `Node`. Packets carry only a message's id, so its tag and payload go
-/// ahead in a label, straight to the destination, with the latency of the shortest link.
+/// ahead in a label, straight to the destination, with the network's shortest delay.
 class Endpoint {
  public:
   struct Label {

@@ -24,23 +24,30 @@ Amount to_amount(Quantity quantity, std::string_view what);
 /// Options left empty follow from each link's speed and the network's longest idle round trip.
 struct PacketOptions {
   CongestionControlFactory transport = transport_named("newreno");
+  /// Credits between neighbours, in place of TCP and drops.
+  bool lossless = false;
+  Routing routing = Routing::ecmp;
   Bytes mtu = 1500_B;  ///< header included
   Bytes header = 40_B;
-  std::optional<Amount> buffer{};  ///< of each output port of a switch
+  std::optional<Amount> buffer{};  ///< of a switch's output, or if lossless its input and channel
   Amount initial_window = Packets{10};
   std::optional<Amount> ecn_threshold{};
   std::optional<Duration> min_rto{};
+
+  /// "lossless", or the name of a congestion control.
+  static PacketOptions for_transport(std::string_view name);
 };
 
-/// Store-and-forward switches with drop-tail queues and ECN, ECMP routes, and TCP at the hosts.
+/// Store-and-forward switches: drop-tail queues with ECN and TCP at the hosts, or lossless.
 class PacketModel final : public NetworkModel {
  public:
   explicit PacketModel(PacketOptions options = {});
 
-  [[nodiscard]] std::unique_ptr<Network> attach(Simulation& simulation, const Topology& topology,
-                                                const std::string& name) const override;
-
  private:
+  [[nodiscard]] std::unique_ptr<Network> build(Simulation& simulation, const Topology& topology,
+                                               const std::string& name,
+                                               Bytes largest) const override;
+
   PacketOptions options_;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tickwise/core/distribution.hpp"
-#include "tickwise/net/topology.hpp"
+#include "tickwise/net/network.hpp"
 
 namespace tickwise::net {
 
@@ -16,6 +16,7 @@ struct Flow {
   HostId destination;
   Bytes size;
   Duration start{};
+  Rate max_rate = kUncapped;
 };
 
 /// The most flows that a generator will make.

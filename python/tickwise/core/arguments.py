@@ -80,6 +80,16 @@ def bits_per_second(value: object, what: str) -> float:
     return quantity(value, what).value_in(Dimension.rate, what)
 
 
+def with_a_unit(value: object, dimension: Dimension, what: str) -> float:
+    """For where a bare number, other than 0, invites a mistake."""
+    given = quantity(value, what)
+    if given.dimension is Dimension.none and given.value != 0:
+        raise InputError(
+            f'{what} needs a unit, as in "{show(given.value / 1e9, dimension)}", got {value}'
+        )
+    return given.value_in(dimension, what)
+
+
 def byte_count(value: object, what: str) -> int:
     return quantity(value, what).to_bytes(what)
 
@@ -115,3 +125,8 @@ def instance(value: object, kind: type[T], what: str) -> T:
 def show(value: float, dimension: Dimension) -> str:
     """Short text in a unit that suits the value, such as "1.5us"."""
     return str(_native.Quantity(value, dimension))
+
+
+def show_briefly(value: float, dimension: Dimension) -> str:
+    """To three digits, for a table."""
+    return "-" if math.isnan(value) else show(float(f"{value:.3g}"), dimension)

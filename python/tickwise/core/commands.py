@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import argparse
+import inspect
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tickwise.core.errors import InputError, located
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+T = TypeVar("T")
 
 
 def number_or_text(text: str) -> int | str:
@@ -19,6 +24,29 @@ def number_or_text(text: str) -> int | str:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def add_options(group: argparse._ArgumentGroup, helps: Mapping[str, str]) -> None:
+    """Options that stand for the arguments of a function."""
+    for name, text in helps.items():
+        group.add_argument(flag(name), metavar="X", help=text, type=number_or_text)
+
+
+def given_options(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    values = vars(options)
+    return {name: values[name] for name in names if values[name] is not None}
+
+
+def call_with(function: Callable[..., T], label: str, given: dict[str, Any], **known: object) -> T:
+    """Call with the options given, and with whichever of `known` it takes."""
+    parameters = inspect.signature(function).parameters
+    for name in given.keys() - parameters.keys():
+        raise InputError(f"{flag(name)} does not apply to {label}")
+    arguments = {**known, **given}
+    for name, parameter in parameters.items():
+        if name not in arguments and parameter.default is parameter.empty:
+            raise InputError(f"{label} needs {flag(name)}")
+    return function(**{name: arguments[name] for name in parameters if name in arguments})
 
 
 def check_outputs(

@@ -52,9 +52,13 @@ class TextFile:
         return f"{self.name}, line {number}"
 
 
-def read_text(path: FilePath) -> TextFile:
+def require_path(path: object) -> None:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a path must be text or a Path, got a {type(path).__name__}")
+
+
+def read_text(path: FilePath) -> TextFile:
+    require_path(path)
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES

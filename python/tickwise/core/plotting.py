@@ -36,9 +36,9 @@ def draw(
     return ax
 
 
-def add_legend(ax: Axes, artists: Iterable[Any]) -> None:
+def add_legend(ax: Axes, artists: Iterable[Any], **placement: Any) -> None:
     """Labels hold users' names, which are neither formulas nor to be hidden."""
     if listed := list(artists):
         labels = [str(artist.get_label()) for artist in listed]
-        for text in ax.legend(listed, labels, fontsize="small").get_texts():
+        for text in ax.legend(listed, labels, fontsize="small", **placement).get_texts():
             text.set_parse_math(False)

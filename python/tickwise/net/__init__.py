@@ -3,11 +3,12 @@
 from tickwise.net.attachment import Message, Network, attach
 from tickwise.net.edge_list import from_edges, read_edges
 from tickwise.net.flow_files import read_flows
-from tickwise.net.models import PacketModel
+from tickwise.net.models import FlowModel, LogGPModel, Model, PacketModel
 from tickwise.net.result import Result
 from tickwise.net.run import Run, simulate
+from tickwise.net.simgrid import read_simgrid_platform
 from tickwise.net.sizes import read_size_cdf, web_search_sizes
-from tickwise.net.topology import Topology, dumbbell, fat_tree, leaf_spine, star
+from tickwise.net.topology import Topology, dragonfly, dumbbell, fat_tree, leaf_spine, star, torus
 from tickwise.net.workloads import (
     all_to_all_flows,
     incast_flows,
@@ -16,7 +17,10 @@ from tickwise.net.workloads import (
 )
 
 __all__ = [
+    "FlowModel",
+    "LogGPModel",
     "Message",
+    "Model",
     "Network",
     "PacketModel",
     "Result",
@@ -24,6 +28,7 @@ __all__ = [
     "Topology",
     "all_to_all_flows",
     "attach",
+    "dragonfly",
     "dumbbell",
     "fat_tree",
     "from_edges",
@@ -33,8 +38,10 @@ __all__ = [
     "poisson_flows",
     "read_edges",
     "read_flows",
+    "read_simgrid_platform",
     "read_size_cdf",
     "simulate",
     "star",
+    "torus",
     "web_search_sizes",
 ]

@@ -19,7 +19,8 @@ from tickwise.core.errors import InputError
 from tickwise.events import Event
 from tickwise.kernel.simulation import Simulation
 from tickwise.net.flow_table import flow_table, native_flows
-from tickwise.net.models import PacketModel, native_model
+from tickwise.net.link_changes import Link, LinkFinder
+from tickwise.net.models import Model, native_model
 from tickwise.net.result import Result, result_of
 from tickwise.net.topology import Topology
 
@@ -95,13 +96,14 @@ class Network:
     """What `attach` returns."""
 
     def __init__(
-        self, sim: Simulation, topology: Topology, model: PacketModel | None, background: object
+        self, sim: Simulation, topology: Topology, model: Model | None, background: object
     ) -> None:
         self._sim = instance(sim, Simulation, "the first argument")
         self.topology = instance(topology, Topology, "topology")
         name = sim._name_component("net")
         self._host_count = topology.host_count
         self._background = None if background is None else flow_table(background, name="background")
+        self._links = LinkFinder(topology)
         self._matcher = _native.Matcher()
         self._numbers = itertools.count()
         self._log: dict[str, array[Any]] = {name: array(code) for name, code in _COLUMNS.items()}
@@ -162,15 +164,29 @@ class Network:
             receiving.succeed(self._unreceived.pop(message))
         return receiving
 
+    def set_bandwidth(self, link: Link, bandwidth: Quantity | None) -> None:
+        """Change a link from now on. None gives it its own bandwidth back.
+
+        `link` is a row of `topology.links`, which is one direction; the names of two nodes, for
+        both directions; or the name of a platform's link.
+        """
+        for row, rate in self._links.bandwidths(link, bandwidth):
+            self._native.set_bandwidth(row, rate)
+
+    def fail(self, link: Link) -> None:
+        """Messages take another of their equal routes, or else wait until it is restored."""
+        self.set_bandwidth(link, 0)
+
+    def restore(self, link: Link) -> None:
+        self.set_bandwidth(link, None)
+
     def result(self) -> Result:
         """The links, the background flows and the messages so far. Call it between runs."""
         import pandas as pd
 
         messages = pd.DataFrame({name: np.array(column) for name, column in self._log.items()})
         messages["completion_time"] = messages["finish"] - messages["start"]
-        none: dict[str, list[int]] = {"source": [], "destination": [], "size": []}
-        flows = flow_table(none) if self._background is None else self._background
-        result = result_of(self._native.result(), self.topology, flows)
+        result = result_of(self._native.result(), self.topology, self._background)
         counters = {
             "undelivered": len(self._in_flight) + self._unreachable,
             "unreceived": len(self._unreceived),
@@ -209,7 +225,7 @@ def attach(
     sim: Simulation,
     topology: Topology,
     *,
-    model: PacketModel | None = None,
+    model: Model | None = None,
     background: pd.DataFrame | Mapping[str, Any] | None = None,
 ) -> Network:
     """Add a network to a simulation that has not run yet.

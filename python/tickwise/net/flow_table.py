@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwise import _native
-from tickwise.core.arguments import byte_count, period, whole
+from tickwise.core.arguments import bits_per_second, byte_count, period, whole
 from tickwise.core.errors import InputError, located
 from tickwise.core.tables import as_frame, find_headings, read_column, refuse_near_misses
 
@@ -26,6 +26,7 @@ COLUMNS = {
     "size": ("size", "bytes", "flowsize"),
     "start": ("start", "starttime", "arrival", "arrivaltime", "time", "timestamp"),
 }
+CAP = {"max_rate": ("maxrate", "ratecap", "ratelimit")}
 REQUIRED = ("source", "destination", "size")
 
 
@@ -49,11 +50,19 @@ def _whole_below(limit: float) -> Callable[[NDArray[np.float64]], NDArray[np.boo
     return lambda values: (values >= 0) & (values < limit) & (values == np.floor(values))
 
 
+def _rate(value: object, what: str) -> float:
+    refuse_thousands(value, what)
+    if not (rate := bits_per_second(value, what)) > 0:
+        raise InputError(f"{what} must be positive, or empty for none, got {value}")
+    return rate
+
+
 _READERS = {
     "source": (_host, _whole_below(2**31), np.int64),
     "destination": (_host, _whole_below(2**31), np.int64),
     "size": (_size, _whole_below(2**53), np.int64),
     "start": (period, lambda values: (values >= 0) & np.isfinite(values), np.float64),
+    "max_rate": (_rate, lambda values: values > 0, np.float64),
 }
 
 
@@ -64,12 +73,12 @@ def flow_table(
     place: Callable[[int], str] = lambda row: f"flow {row}",
     start_unit: str | None = None,
 ) -> pd.DataFrame:
-    """A checked copy with our four columns first, in seconds and bytes. Others are kept."""
+    """A checked copy with our columns first, in seconds, bytes and b/s. Others are kept."""
     import pandas as pd
 
     frame = as_frame(table, name)
     with located(name):
-        headings = find_headings(frame.columns, COLUMNS)
+        headings = find_headings(frame.columns, COLUMNS | CAP)
         others = frame.drop(columns=[heading.label for heading in headings.values()])
         for column in REQUIRED:
             if column not in headings:
@@ -83,14 +92,19 @@ def flow_table(
         if unit is not None:
             with located(f'{name}, column "{heading.label}"'):
                 convert(f"1{unit}", column)
-        values = read_column(
-            frame[heading.label], column, convert, unit=unit, place=place, is_valid=is_valid
-        )
+        cells = frame[heading.label]
+        if column in CAP:
+            cells = cells.where(cells.notna(), np.inf if cells.dtype.kind == "f" else "inf")
+        values = read_column(cells, column, convert, unit=unit, place=place, is_valid=is_valid)
         columns[column] = values.astype(dtype, copy=False)
-    ours = {column: columns.get(column, np.zeros(len(frame))) for column in COLUMNS}
+    ours = {column: columns.get(column, np.zeros(len(frame))) for column in COLUMNS} | columns
     return pd.concat([pd.DataFrame(ours, index=frame.index, copy=False), others], axis=1)
 
 
 def native_flows(table: pd.DataFrame | None) -> _native.Flows:
     """What `flow_table` returned, or no flows."""
-    return _native.Flows(*([] if table is None else table[name].to_numpy() for name in COLUMNS))
+    if table is None:
+        return _native.Flows([], [], [], [], None)
+    source, destination, size, start = (table[name].to_numpy() for name in COLUMNS)
+    caps = table["max_rate"].to_numpy() if "max_rate" in table else None
+    return _native.Flows(source, destination, size, start, caps)

@@ -14,13 +14,15 @@ if TYPE_CHECKING:
 
     from tickwise.net.result import Result
 
-Kind = Literal["slowdown", "links", "queues"]
+Kind = Literal["slowdown", "links", "topology", "queues"]
 
 _MOST_LINES = 8
 
 
 def draw(result: Result, kind: Kind, ax: Axes | None) -> Axes:
-    kinds = {"slowdown": _slowdown, "links": _links, "queues": _queues}
+    kinds = {"slowdown": _slowdown, "links": _links, "topology": _topology, "queues": _queues}
+    if kind in ("links", "topology", "queues") and result.links.empty:
+        raise InputError("LogGP does not use the links, so there is no load to draw")
     if kind == "queues" and result.queues is None:
         raise InputError("no queues were traced; simulate with queue_interval=")
     ax = plotting.draw(kinds, kind, result, ax)
@@ -54,6 +56,8 @@ def _links(result: Result, ax: Axes) -> None:
     from matplotlib.ticker import PercentFormatter
 
     links = result.links
+    if "source" not in links:
+        links = links.assign(source="", destination="")
     tier = {end: links[end].str.rstrip("0123456789") for end in ("source", "destination")}
     kinds = tier["source"] + " → " + tier["destination"]
     if kinds.nunique() > _MOST_LINES or (tier["source"] == "").any():
@@ -68,13 +72,18 @@ def _links(result: Result, ax: Axes) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
+def _topology(result: Result, ax: Axes) -> None:
+    assert result.topology is not None
+    result.topology.plot(load=result.links["utilization"], ax=ax)
+
+
 def _queues(result: Result, ax: Axes) -> None:
     from matplotlib.ticker import EngFormatter
 
     assert result.queues is not None
     longest = result.queues.mean().nlargest(_MOST_LINES // 2).index
-    for link, source, destination in result.links.loc[longest].iloc[:, :2].itertuples():
-        ax.plot(result.queues[link], linewidth=1, label=f"{source} → {destination}")
+    for link, *ends in result.links.loc[longest].filter(["source", "destination"]).itertuples():
+        ax.plot(result.queues[link], linewidth=1, label=" → ".join(ends) or f"link {link}")
     ax.set(title="The longest queues", xlabel="time", ylabel="queue", ylim=(0, None))
     ax.xaxis.set_major_formatter(EngFormatter(unit="s"))
     ax.yaxis.set_major_formatter(EngFormatter(unit="B"))

@@ -13,10 +13,11 @@ import numpy as np
 
 from tickwise import _native
 from tickwise._native import Dimension
-from tickwise.core.arguments import Quantity, byte_count, number, show
+from tickwise.core.arguments import Quantity, byte_count, number, show, show_briefly
 from tickwise.core.errors import InputError
 from tickwise.core.tables import same_table
 from tickwise.net import plots
+from tickwise.net.flow_table import REQUIRED, flow_table
 from tickwise.net.topology import Topology
 
 if TYPE_CHECKING:
@@ -32,11 +33,13 @@ class Result:
         flows: The input, in order, with finish, completion_time and slowdown (NaN while
             unfinished) and the bytes delivered.
         links: The topology's links, with bytes, utilization, drops, marks and queue lengths.
+            Under LogGP there are none.
         queues: If asked for, the bytes queued: a row for each time, a column for each link.
         counters: Totals such as packet_hops, events, drops and unfinished.
-        settings: The base_rtt and min_rto that the model used.
-        duration: From time 0 until the last packet arrived, or until the run was stopped.
+        settings: The base_rtt and min_rto that a packet model used.
+        duration: From time 0 until the last byte arrived, or until the run was stopped.
         threads: The most threads that ran at once.
+        topology: What it ran on, unless a replay needed none.
         messages: For an attached network, what processes sent, with start, finish and
             completion_time. `flows` is then the background, and `counters` has the messages
             that are undelivered, and those that arrived but are unreceived.
@@ -49,6 +52,7 @@ class Result:
     settings: dict[str, float]
     duration: float
     threads: int
+    topology: Topology | None
     messages: pd.DataFrame | None = None
 
     def by_size(
@@ -84,7 +88,7 @@ class Result:
         return table.set_axis(pd.Index([labels[i] for i in table.index], name="size"))
 
     def plot(self, kind: plots.Kind = "slowdown", *, ax: Axes | None = None) -> Axes:
-        """Draw slowdown by flow size, the load on the links, or the longest traced queues."""
+        """Draw slowdown by flow size, the load on the links, the topology or the longest queues."""
         return plots.draw(self, kind, ax)
 
     def __eq__(self, other: object) -> bool:
@@ -109,11 +113,16 @@ class Result:
         messages = ""
         if self.messages is not None:
             messages = f"{len(self.messages):,} messages, {counters['undelivered']:,} undelivered; "
+        packets = ""
+        if counters["packet_hops"]:
+            packets = (
+                f": {counters['packet_hops']:,} packet hops, {counters['drops']:,} drops, "
+                f"{counters['timeouts']:,} timeouts"
+            )
         return (
             f"{messages}{len(self.flows):,} flows, {counters['unfinished']:,} unfinished"
             + (f" ({counters['unreachable']:,} with no route)" if counters["unreachable"] else "")
-            + f", in {_short(self.duration, Dimension.time)}: {counters['packet_hops']:,} packet"
-            f" hops, {counters['drops']:,} drops, {counters['timeouts']:,} timeouts"
+            + f", in {show_briefly(self.duration, Dimension.time)}{packets}"
         )
 
     def _summary(self) -> pd.DataFrame:
@@ -124,12 +133,16 @@ class Result:
         for name, values in self.by_size().rename_axis(None).items():
             figure, _, level = str(name).rpartition("_")
             dimension = Dimension.time if figure == "completion_time" else Dimension.none
-            shown = values.map(lambda value, d=dimension: _short(value, d)) if figure else values
+            shown = (
+                values.map(lambda value, d=dimension: show_briefly(value, d)) if figure else values
+            )
             columns[figure.replace("_", " "), level] = shown
         return pd.DataFrame(columns)
 
 
-def result_of(native: _native.Result, topology: Topology, flows: pd.DataFrame) -> Result:
+def result_of(
+    native: _native.Result, topology: Topology | None, flows: pd.DataFrame | None
+) -> Result:
     import pandas as pd
 
     trace = native.queues()
@@ -140,16 +153,18 @@ def result_of(native: _native.Result, topology: Topology, flows: pd.DataFrame) -
             index=pd.Index(trace["times"], name="time"),
             columns=pd.Index(trace["links"], name="link"),
         )
+    if flows is None:
+        flows = flow_table({name: [] for name in REQUIRED})
+    links = pd.DataFrame(native.links(), copy=False).rename_axis("link")
+    if topology is not None and len(links):
+        links = pd.concat([topology.links, links], axis=1)
     return Result(
         flows=flows.assign(**native.flows()),
-        links=topology.links.assign(**native.links()),
+        links=links,
         queues=queues,
         counters=native.counters,
         settings=native.settings,
         duration=native.duration,
         threads=native.threads,
+        topology=topology,
     )
-
-
-def _short(value: float, dimension: Dimension) -> str:
-    return "-" if math.isnan(value) else show(float(f"{value:.3g}"), dimension)

@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tickwise import _native
-from tickwise.core.arguments import Quantity, bits_per_second, number, seconds, whole
+from tickwise.core import plotting
+from tickwise.core.arguments import (
+    Quantity,
+    bits_per_second,
+    instance,
+    number,
+    optional_whole,
+    seconds,
+    sequence,
+    whole,
+)
 from tickwise.core.description import Description
+from tickwise.core.errors import InputError
+from tickwise.net import drawing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 BANDWIDTH = "100Gbps"
 LATENCY = "1us"
@@ -47,18 +61,43 @@ class Topology(Description):
 
     @property
     def links(self) -> pd.DataFrame:
-        """A row for each link: source, destination, bandwidth and latency."""
+        """A row for each link: source, destination, bandwidth and latency.
+
+        A platform's links also have a name and fat_pipe, and their ends only if it has switches.
+        """
         import pandas as pd
 
-        names = np.array(self._native.node_names(), dtype=object)
         columns = self._native.links()
-        table = {
-            "source": np.repeat(names, np.diff(columns["first_link"])),
-            "destination": names[columns["target"]],
-            "bandwidth": columns["bandwidth"],
-            "latency": columns["latency"],
-        }
+        table = {"bandwidth": columns["bandwidth"], "latency": columns["latency"]}
+        if "target" in columns:
+            nodes = np.array([*self._native.node_names(), ""], dtype=object)
+            loopbacks = np.full(self.link_count - len(columns["target"]), -1)
+            sources = np.repeat(np.arange(len(nodes) - 1), np.diff(columns["first_link"]))
+            ends = {"source": sources, "destination": columns["target"]}
+            table = {end: nodes[np.append(it, loopbacks)] for end, it in ends.items()} | table
+        if (names := self._native.link_names()) is not None:
+            table = {
+                "name": np.array(names, dtype=object),
+                **table,
+                "fat_pipe": columns["fat_pipe"],
+            }
         return pd.DataFrame(table, copy=False).rename_axis("link")
+
+    def route(self, source: int, destination: int) -> list[int]:
+        """The rows of `links` on the deterministic route between two hosts."""
+        route = self._native.route(whole(source, "source"), whole(destination, "destination"))
+        if route is None:
+            raise InputError(f"there is no route from host {source} to host {destination}")
+        return route
+
+    def plot(self, *, load: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
+        """Draw hosts as circles and switches as squares. `load` is a utilization for each link.
+
+        A link has the half of its cable at which it starts. Without switches, links are squares.
+        """
+        ax = plotting.axes(ax)
+        drawing.draw(self, load, cast("tuple[int, ...]", self._arguments.get("dimensions", ())), ax)
+        return ax
 
     def __repr__(self) -> str:
         counts = f"{self.host_count} hosts, {self.switch_count} switches, {self.link_count} links"
@@ -139,3 +178,50 @@ def dumbbell(
     return Topology(
         _native.dumbbell(whole(pairs, "pairs"), link, bottleneck), dumbbell, **arguments
     )
+
+
+def torus(
+    dimensions: Iterable[int],
+    *,
+    hosts_per_switch: int = 1,
+    bandwidth: Quantity = BANDWIDTH,
+    latency: Quantity = LATENCY,
+) -> Topology:
+    """Rings of switches, such as (4, 4, 8). A route takes them in order, each the short way."""
+    dimensions = tuple(whole(size, "a dimension") for size in sequence(dimensions, "dimensions"))
+    arguments = locals().copy()
+    each = whole(hosts_per_switch, "hosts_per_switch")
+    return Topology(_native.torus(dimensions, each, _link(bandwidth, latency)), torus, **arguments)
+
+
+def dragonfly(
+    *,
+    groups: int,
+    routers_per_group: int,
+    hosts_per_router: int,
+    global_links_per_router: int | None = None,
+    routes: str = "minimal",
+    bandwidth: Quantity = BANDWIDTH,
+    latency: Quantity = LATENCY,
+    global_bandwidth: Quantity | None = None,
+    global_latency: Quantity | None = None,
+) -> Topology:
+    """Fully connected groups of fully connected routers.
+
+    `global_links_per_router` is by default the fewest that join all the groups. Each pair of
+    groups gets the same number of cables. `routes` is "minimal", or "valiant" to go through a
+    group that is drawn at random.
+    """
+    arguments = locals().copy()
+    if instance(routes, str, "routes").lower() not in ("minimal", "valiant"):
+        raise InputError(f'routes must be "minimal" or "valiant", got "{routes}"')
+    native = _native.dragonfly(
+        whole(groups, "groups"),
+        whole(routers_per_group, "routers_per_group"),
+        whole(hosts_per_router, "hosts_per_router"),
+        optional_whole(global_links_per_router, "global_links_per_router"),
+        routes.lower() == "valiant",
+        _link(bandwidth, latency),
+        _link(_given(global_bandwidth, bandwidth), _given(global_latency, latency), "global_"),
+    )
+    return Topology(native, dragonfly, **arguments)

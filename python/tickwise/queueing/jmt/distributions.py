@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tickwise.core import distributions as laws
 from tickwise.core.errors import InputError
-from tickwise.queueing.jmt.elements import NotModelledError, Parameter
+from tickwise.core.xml import NotModelledError
+from tickwise.queueing.jmt.elements import Parameter
 
 _BY_NUMBERS: dict[str, Callable[..., laws.Distribution]] = {
     "Exponential": lambda rate: laws.Exponential(rate=rate),

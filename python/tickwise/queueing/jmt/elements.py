@@ -6,17 +6,6 @@ from xml.etree.ElementTree import Element
 from tickwise.core.errors import InputError
 
 
-class NotModelledError(InputError):
-    def __init__(self, what: str) -> None:
-        super().__init__(f"Tickwise does not model {what}")
-
-
-def attribute(element: Element, name: str) -> str:
-    if (value := element.get(name)) is None:
-        raise InputError(f"<{element.tag}> has no {name}")
-    return value
-
-
 def to_number(text: str | None, what: str) -> float:
     try:
         if math.isfinite(value := float(text or "")):

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 from xml.etree.ElementTree import Element
 
 from tickwise.core.distributions import Distribution
+from tickwise.core.xml import NotModelledError, attribute
 from tickwise.queueing.jmt.distributions import distribution_of
-from tickwise.queueing.jmt.elements import NotModelledError, Parameter, attribute, to_truth
+from tickwise.queueing.jmt.elements import Parameter, to_truth
 
 T = TypeVar("T")
 

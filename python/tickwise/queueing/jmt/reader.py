@@ -1,26 +1,18 @@
 """Follows each class of a JMT model through its nodes, and builds the network."""
 
-import os
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from tickwise.core import xml
 from tickwise.core.errors import InputError, located
 from tickwise.core.files import FilePath
+from tickwise.core.xml import NotModelledError, attribute
 from tickwise.queueing import policies
-from tickwise.queueing.jmt.elements import (
-    NotModelledError,
-    attribute,
-    to_number,
-    to_truth,
-    to_whole,
-)
+from tickwise.queueing.jmt.elements import to_number, to_truth, to_whole
 from tickwise.queueing.jmt.nodes import Node
 from tickwise.queueing.network import Network
 
-_MAX_BYTES = 2**28
 _TAGS = {"userClass", "node", "measure", "connection", "blockingRegion", "preload"}
 _BY_HISTORY = {
     "FastestServiceRoutingStrategy": policies.FastestService,
@@ -276,19 +268,9 @@ class _Reader:
 
 def read_jmt(path: FilePath) -> Network:
     """The network in a .jsimg, .jsimw or .jsim file. What we do not model is refused by name."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"a path must be text or a Path, got a {type(path).__name__}")
+    content = xml.read_bytes(path)
     with located(str(path)):
-        try:
-            with Path(path).open("rb") as file:
-                content = file.read(_MAX_BYTES + 1)
-            if len(content) > _MAX_BYTES:
-                raise InputError("it is larger than the limit of 256 MiB")
-            root = ElementTree.fromstring(content.lstrip())
-        except ElementTree.ParseError as error:
-            raise InputError(f"it is not XML: {error}") from None
-        except (OSError, LookupError, ValueError) as error:
-            raise InputError(getattr(error, "strerror", None) or error) from None
+        root = xml.parse(content)
         sim = root if root.tag == "sim" else root.find("sim")
         if sim is None:
             raise InputError(f"it is not a JSIM model: its <{root.tag}> has no <sim>")

@@ -3,42 +3,35 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <utility>
 
 #include "net/packet.hpp"
 #include "tickwise/core/fifo.hpp"
 
 namespace tickwise::net {
 
-/// The receiving end of a connection: it puts packets in order and acknowledges every one.
-class TcpReceiver {
+/// The receiving end of a connection, which puts packets in order.
+class Reassembler {
  public:
   /// Calls `deliver(id, size)` for each message that is now complete.
-  /// Returns the acknowledgement.
   template <class Deliver>
-  Packet receive(const Packet& data, std::uint16_t header, Deliver deliver) {
+  void receive(const Segment& data, std::uint16_t header, Deliver deliver) {
     const auto payload = static_cast<std::uint16_t>(data.size - header);
     const std::int32_t ahead = data.ahead_of(expected_);
     if (ahead == 0 && highest_ <= expected_) [[likely]] {
       ++expected_;
       progress_.count += payload;
-      if (data.has(Packet::kEndsMessage)) {
+      if (data.has(Segment::kEndsMessage)) {
         deliver(data.message, std::exchange(progress_, {}));
       }
     } else if (ahead >= 0) {
       hold(expected_ + static_cast<std::uint64_t>(ahead), data, payload);
       release(deliver);
     }
-
-    Packet ack = Packet::on(reversed(data.channel()));
-    ack.sent_at = data.sent_at;
-    ack.sequence = static_cast<std::uint32_t>(expected_);
-    ack.size = header;
-    constexpr std::uint8_t kEchoed = Packet::kMarked | Packet::kHeldUp;
-    ack.flags = data.flags & kEchoed;
-    ack.flags |= Packet::kAcknowledgement;
-    return ack;
   }
 
+  /// The low bits of the number of the first packet that is missing.
+  [[nodiscard]] std::uint32_t expected() const { return static_cast<std::uint32_t>(expected_); }
   /// The bytes so far of the message that is arriving.
   [[nodiscard]] Bytes progress() const { return progress_; }
 
@@ -50,14 +43,14 @@ class TcpReceiver {
 
   /// Notes a packet that came after a gap. All but the last of a message are full, so a bit will
   /// do.
-  void hold(std::uint64_t number, const Packet& data, std::uint16_t payload) {
+  void hold(std::uint64_t number, const Segment& data, std::uint16_t payload) {
     const std::size_t word = (number / 64) - (expected_ / 64);
     while (arrived_.items().size() <= word) {
       arrived_.push();
     }
     arrived_.items()[word] |= std::uint64_t{1} << (number % 64);
     highest_ = std::max(highest_, number + 1);
-    if (data.has(Packet::kEndsMessage)) {
+    if (data.has(Segment::kEndsMessage)) {
       ends_[number] = {data.message, payload};
     } else {
       full_payload_ = payload;

@@ -1,0 +1,89 @@
+"""Names links, and says when they slow down, fail and recover."""
+
+from __future__ import annotations
+
+import functools
+import math
+import reprlib
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from tickwise.core.arguments import Quantity, bits_per_second, period, sequence, whole
+from tickwise.core.errors import InputError, located
+from tickwise.core.tables import as_frame
+from tickwise.net.topology import Topology
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Link: TypeAlias = int | str | tuple[str, str]
+"""A row of `topology.links`; the name of a platform's link; or the names of two nodes, for all the
+links between them in both directions."""
+
+LinkChanges: TypeAlias = (
+    "Iterable[tuple[Quantity, Link, Quantity | None]] | pd.DataFrame | Mapping[str, Any]"
+)
+
+
+class LinkFinder:
+    def __init__(self, topology: Topology) -> None:
+        self._topology = topology
+
+    @functools.cached_property
+    def _links(self) -> pd.DataFrame:
+        return self._topology.links
+
+    def bandwidths(self, link: object, bandwidth: object) -> list[tuple[int, float]]:
+        """The rows that `link` names, each with the bandwidth, or with its own for None."""
+        rows = self._rows(link)
+        if bandwidth is None or bandwidth != bandwidth:  # a table has NaN for None
+            return [(row, float(self._links["bandwidth"].iloc[row])) for row in rows]
+        if not 0 <= (rate := bits_per_second(bandwidth, "bandwidth")) < math.inf:
+            raise InputError(f"bandwidth must be finite and at least 0, got {bandwidth}")
+        return [(row, rate) for row in rows]
+
+    def _rows(self, link: object) -> list[int]:
+        if isinstance(link, Real):
+            if (row := whole(link, "link")) >= self._topology.link_count:
+                raise InputError(
+                    f"link must be from 0 to {self._topology.link_count - 1}, got {row}"
+                )
+            return [row]
+        links = self._links
+        found = np.zeros(0)
+        if isinstance(link, str) and "name" in links:
+            found = links["name"].isin([link, f"{link}_UP", f"{link}_DOWN"]).to_numpy()
+        elif isinstance(link, tuple | list) and len(link) == 2 and "source" in links:
+            ends = [str(end) for end in link]
+            found = (links["source"].isin(ends) & links["destination"].isin(ends)).to_numpy()
+        if not found.any():
+            raise InputError(
+                f"there is no link {reprlib.repr(link)}; give a row of topology.links, "
+                "a link's name or the names of the two nodes that it joins"
+            )
+        return [int(row) for row in np.flatnonzero(found)]
+
+
+def change_rows(topology: Topology | None, changes: object) -> list[tuple[float, int, float]]:
+    """The time, row and bandwidth of each."""
+    if changes is None:
+        return []
+    if topology is None:
+        raise InputError("link_changes needs a topology")
+    if isinstance(changes, Mapping) or hasattr(changes, "columns"):
+        table = as_frame(changes, "link_changes")
+        if missing := {"time", "link", "bandwidth"} - set(table):
+            raise InputError(f"link_changes has no column {', '.join(sorted(missing))}")
+        changes = table[["time", "link", "bandwidth"]].itertuples(index=False)
+    finder = LinkFinder(topology)
+    rows = []
+    for number, change in enumerate(sequence(changes, "link_changes")):
+        with located(f"link change {number}"):
+            if not isinstance(change, tuple | list) or len(change) != 3:
+                raise InputError(f"it must be (time, link, bandwidth), got {reprlib.repr(change)}")
+            time = period(change[0], "time")
+            rows += [(time, *it) for it in finder.bandwidths(change[1], change[2])]
+    return rows
