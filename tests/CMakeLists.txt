@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-foreach(topic core lockfree kernel net queueing)
+foreach(topic core lockfree kernel net collectives queueing)
   file(GLOB sources CONFIGURE_DEPENDS ${topic}/*_test.cpp)
   add_executable(test_${topic} ${sources})
   target_include_directories(test_${topic} PRIVATE . ${PROJECT_SOURCE_DIR}/src)

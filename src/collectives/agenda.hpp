@@ -47,15 +47,15 @@ class Agenda {
  public:
   [[nodiscard]] bool empty() const { return heads_.empty(); }
 
-  void add(const Task& task) {
+  /// The place for a task, to be filled in. Copying one that was just written would stall the CPU.
+  Task& add(Task::Kind kind, std::uint8_t cpu, std::uint8_t nic) {
     for (Head& head : heads_) {
       const Task::Lane& lane = head.task.lane;
-      if (lane.kind == task.lane.kind && lane.cpu == task.lane.cpu && lane.nic == task.lane.nic) {
-        queue_behind(head, task);
-        return;
+      if (lane.kind == kind && lane.cpu == cpu && lane.nic == nic) {
+        return queue_behind(head);
       }
     }
-    heads_.push_back({task, kNone});
+    return heads_.emplace_back().task;
   }
 
   /// Takes the next task if one can begin `now`, and returns when the next one can. `ready_at` says
@@ -88,18 +88,18 @@ class Agenda {
 
   /// The first of a lane, and where the others are.
   struct Head {
-    Task task;
-    std::uint32_t queue;
+    Task task{};
+    std::uint32_t queue = kNone;
   };
 
-  [[gnu::noinline]] void queue_behind(Head& head, const Task& task) {
+  [[gnu::noinline]] Task& queue_behind(Head& head) {
     if (queues_ == nullptr) {
       queues_ = std::make_unique<Pool<Fifo<Task>>>();
     }
     if (head.queue == kNone) {
       head.queue = queues_->take();
     }
-    (*queues_)[head.queue].push(task);
+    return (*queues_)[head.queue].push();
   }
 
   void move_up(Head& head) {

@@ -4,8 +4,16 @@
 #include <bit>
 
 #include "core/require.hpp"
+#include "tickwise/core/prefetch.hpp"
 
 namespace tickwise::collectives {
+namespace {
+
+void prefetch_ahead(const auto& items, std::size_t position, std::size_t distance) {
+  prefetch(items.data() + std::min(position + distance, items.size()));
+}
+
+}  // namespace
 
 class PackedSchedule::RankCursor final : public Cursor {
  public:
@@ -19,7 +27,13 @@ class PackedSchedule::RankCursor final : public Cursor {
     }
   }
   void begin(std::uint32_t id, StepSink& ready) override { release(id, 1, ready); }
-  void complete(std::uint32_t id, StepSink& ready) override { release(id, 0, ready); }
+  void complete(std::uint32_t id, StepSink& ready) override {
+    // The other ranks all have their turn before the next steps are needed.
+    prefetch_ahead(rank_->steps, id, 8);
+    prefetch_ahead(rank_->followers, rank_->steps[id].first_follower, 24);
+    prefetch_ahead(waiting_for_, id, 24);
+    release(id, 0, ready);
+  }
 
  private:
   void release(std::uint32_t id, std::uint32_t on_beginning, StepSink& ready) {
@@ -81,22 +95,40 @@ std::optional<std::uint32_t> PackedSchedule::Rank::find_circle() const {
   return on_circle;
 }
 
+template <class Item>
+std::span<Item> PackedSchedule::on_huge_pages(std::size_t count) {
+  const std::size_t bytes = (count * sizeof(Item) + 7) / 8 * 8;
+  if (bytes > unused_.size()) {
+    const std::size_t size =
+        std::max(bytes, std::size_t{4096} << std::min<std::size_t>(blocks_.size(), 13));
+    unused_ = {blocks_.emplace_back(size, 8).as<std::byte>(), size};
+  }
+  auto* const items = reinterpret_cast<Item*>(unused_.data());
+  unused_ = unused_.subspan(bytes);
+  std::uninitialized_value_construct_n(items, count);
+  return {items, count};
+}
+
 std::optional<std::uint32_t> PackedSchedule::set(std::uint32_t rank, const StepGraph& graph) {
   Rank& packed = ranks_[rank];
-  packed.steps.reserve(graph.nodes().size() + 1);
+  packed.steps = on_huge_pages<Packed>(graph.nodes().size() + 1);
+  auto next = packed.steps.begin();
   for (const StepGraph::Node& node : graph.nodes()) {
     require_valid(node, extent_.ranks);
     const bool is_message = node.kind == Step::Kind::send || node.kind == Step::Kind::receive;
-    packed.steps.push_back(
-        {is_message ? node.size : std::bit_cast<std::uint64_t>(node.time.seconds), node.peer,
-         node.tag, 0, is_message ? node.kind : Step::Kind::compute, node.cpu, node.nic});
+    *next++ = {is_message ? node.size : std::bit_cast<std::uint64_t>(node.time.seconds),
+               node.peer,
+               node.tag,
+               0,
+               is_message ? node.kind : Step::Kind::compute,
+               node.cpu,
+               node.nic};
     extent_.cpus = std::max(extent_.cpus, node.cpu + 1U);
     extent_.nics = std::max(extent_.nics, node.nic + 1U);
     if (node.kind == Step::Kind::send) {
       extent_.largest_message = std::max(extent_.largest_message, node.size);
     }
   }
-  packed.steps.emplace_back();
   packed.prerequisites.resize(graph.nodes().size());
   for (const StepGraph::Edge& edge : graph.edges()) {
     ++packed.prerequisites[edge.later];
@@ -108,7 +140,7 @@ std::optional<std::uint32_t> PackedSchedule::set(std::uint32_t rank, const StepG
   for (Packed& step : packed.steps) {
     step.first_follower = end += step.first_follower;
   }
-  packed.followers.resize(end);
+  packed.followers = on_huge_pages<std::uint32_t>(end);
   std::for_each(graph.edges().rbegin(), graph.edges().rend(), [&](const StepGraph::Edge& edge) {
     packed.followers[--packed.steps[edge.earlier].first_follower] =
         (2 * edge.later) + (edge.on_beginning ? 1U : 0U);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tickwise/collectives/stored_schedule.hpp"
+#include "tickwise/kernel/detail/memory_block.hpp"
 
 namespace tickwise::collectives {
 
@@ -33,9 +34,9 @@ class PackedSchedule final : public Schedule {
   };
 
   struct Rank {
-    std::vector<Packed> steps;  ///< and one more, where the followers end
+    std::span<Packed> steps;  ///< and one more, where the followers end
     /// Twice the later step, plus one if it waits only for the beginning.
-    std::vector<std::uint32_t> followers;
+    std::span<std::uint32_t> followers;
     std::vector<std::uint32_t> prerequisites;  ///< a count for each step
 
     [[nodiscard]] Step step(std::uint32_t id) const;
@@ -47,6 +48,12 @@ class PackedSchedule final : public Schedule {
   };
   class RankCursor;
 
+  /// A replay reads a little of every rank in turn, which on small pages is mostly page walks.
+  template <class Item>
+  std::span<Item> on_huge_pages(std::size_t count);
+
+  std::vector<detail::MemoryBlock> blocks_;
+  std::span<std::byte> unused_;
   std::vector<Rank> ranks_;
   Extent extent_;
 };

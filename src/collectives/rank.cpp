@@ -12,6 +12,9 @@ namespace {
 
 using Kind = Task::Kind;
 
+/// Whatever happens at a rank takes this many places in the order: one for the message that it
+/// sends, and then one for each kind of step that it makes ready.
+constexpr std::uint32_t kOrderStep = 4;
 constexpr std::uint32_t kStepsPerReport = 32;
 constexpr std::size_t kMostListed = 4;
 
@@ -51,15 +54,16 @@ void Rank::take(const Step& step) {
     time = timebase_->round(step.time);
   }
   ++unfinished_;
-  agenda_.add({now_,
-               occupant_.rank,
-               order_ + static_cast<std::uint32_t>(kind),
-               time,
-               {step.count},
-               step.id,
-               step.peer,
-               step.tag,
-               {kind, step.cpu, step.nic, step.reports_beginning}});
+  Task& task = agenda_.add(kind, step.cpu, step.nic);
+  task.created = now_;
+  task.creator = occupant_.rank;
+  task.order = order_ + 1 + static_cast<std::uint32_t>(kind);
+  task.time = time;
+  task.size = {step.count};
+  task.id = step.id;
+  task.peer = step.peer;
+  task.tag = step.tag;
+  task.lane = {kind, step.cpu, step.nic, step.reports_beginning};
 }
 
 /// Begins all that can begin now, and arranges to come back for the rest.
@@ -80,7 +84,8 @@ void Rank::work(const Scene& scene) {
     if (const Ticks next = agenda_.take(now_, ready_at, task); next > now_) {
       if (wake_time_ <= now_ || next < wake_time_) {
         wake_time_ = next;
-        scene.context.schedule(Wake{seat_}, next - now_);
+        scene.context.schedule_last(Wake{seat_},
+                                    next - now_);  // a message that arrives then may be older
       }
       return;
     }
@@ -89,7 +94,7 @@ void Rank::work(const Scene& scene) {
 }
 
 void Rank::begin(const Scene& scene, const Task& task) {
-  order_ += 4;
+  order_ += kOrderStep;
   const Kind kind = task.lane.kind;
   if (kind == Kind::arrival) {
     accept(scene, task);
@@ -118,7 +123,8 @@ void Rank::begin(const Scene& scene, const Task& task) {
 
 void Rank::send(const Scene& scene, const Task& task, Ticket ticket) {
   const Seating::Seat to = seats_[task.peer];
-  const auto serial = static_cast<std::uint32_t>(messages_++) & (kAny / 2);
+  const std::uint32_t serial = order_;
+  ++messages_;
   const auto [kind, cpu, nic, reports] = task.lane;
   if (costs_ == nullptr) {
     const net::Channel channel{
@@ -140,7 +146,7 @@ void Rank::receive(const Scene& scene, const Arrival& arrival) {
   now_ = scene.context.now();
   const Task task{now_ - costs_->flight(),
                   arrival.source,
-                  order_,
+                  arrival.serial,
                   {},
                   arrival.size,
                   arrival.serial,
@@ -150,7 +156,7 @@ void Rank::receive(const Scene& scene, const Arrival& arrival) {
   if (agenda_.empty() && std::max(cpus_[arrival.cpu], scene.nic(arrival.nic).receiving) <= now_) {
     begin(scene, task);
   } else {
-    agenda_.add(task);
+    agenda_.add(Kind::arrival, arrival.cpu, arrival.nic) = task;
   }
   work(scene);
 }
@@ -166,7 +172,7 @@ void Rank::accept(const Scene& scene, const Task& arrival) {
 
 void Rank::delivered(const Scene& scene, std::uint32_t source, std::uint32_t tag, Bytes size) {
   now_ = scene.context.now();
-  order_ += 4;
+  order_ += kOrderStep;
   arrive(scene, {source, tag, {size, now_, 0}});
   work(scene);
 }
@@ -198,7 +204,7 @@ void Rank::receive(const Scene& scene, Taken taken) {
 
 void Rank::released(const Scene& scene, std::uint32_t destination, std::uint32_t tag) {
   now_ = scene.context.now();
-  order_ += 4;
+  order_ += kOrderStep;
   if (const auto send = sends_.take(destination, tag)) {
     complete(scene, send->value.ticket, send->value.end);
   }
@@ -212,7 +218,7 @@ void Rank::receive(const Scene& scene, Wake /*wake*/) {
 
 void Rank::receive(const Scene& scene, Done done) {
   now_ = scene.context.now();
-  order_ += 4;
+  order_ += kOrderStep;
   release_followers(scene, done.id);
   work(scene);
 }

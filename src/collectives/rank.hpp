@@ -36,7 +36,7 @@ struct Arrival {
   std::uint32_t seat;
   std::uint32_t source;
   std::uint32_t tag;
-  std::uint32_t serial;  ///< among the sender's messages
+  std::uint32_t serial;  ///< its place in the order of what its sender has done
   Bytes size;
   std::uint8_t cpu;
   std::uint8_t nic;

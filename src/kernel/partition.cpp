@@ -21,7 +21,7 @@ Partition::Partition(const Layout& layout, std::uint32_t number)
     : number_(number),
       layout_(layout),
       outboxes_(layout.partition_count),
-      queue_(EntityId{layout.id_count - 1}),
+      queue_(layout.last_sender()),
       spare_outboxes_(layout.partition_count) {
   for (const GroupLayout& group : layout.groups) {
     std::uint32_t members = 0;

@@ -40,7 +40,7 @@ void LogGPHost::serve(Self& context) {
     if (const Ticks next = std::min(out, in); next > now) {
       if (next != Ticks::never() && (wake_time_ <= now || next < wake_time_)) {
         wake_time_ = next;
-        context.schedule(Wake{}, next - now);
+        context.schedule_last(Wake{}, next - now);
       }
       return;
     }

@@ -165,6 +165,13 @@ class Context : public EntityContext {
     schedule(message, timebase().delay(delay));
   }
 
+  /// Like `schedule`, but at its tick it comes after the delayed events of every sender.
+  template <Message M>
+  [[gnu::always_inline]] void schedule_last(const M& message, Ticks delay) {
+    partition().post(partition().number(), delay, partition().layout().last_sender(), own_port<M>(),
+                     message);
+  }
+
   /// Moves the clock by `delay` if nothing else can happen until then, and returns whether it did.
   /// Otherwise schedule a message: a model must do the same either way.
   [[gnu::always_inline]] bool leap(Ticks delay) { return partition().leap(delay); }

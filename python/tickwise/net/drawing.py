@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _MOST_LINKS = 200_000
 _MOST_LABELS = 24
 _MOST_ROUTES = 20_000
+_MOST_SPREAD = 1_000
 
 Points = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -51,14 +52,21 @@ def draw(topology: Topology, load: ArrayLike | None, grid: Sequence[int], ax: Ax
         line_colours, node_colours = colours[order], np.array([[0.2, 0.2, 0.2, 1]])
     else:  # without switches the links are the nodes, joined where routes go from one to the next
         sources, targets = _successions(topology)
-        points = _positions(hosts + topology.link_count, hosts, sources, targets, ())
+        count = hosts + topology.link_count
+        if count <= _MOST_SPREAD:
+            points = _spread(count, sources, targets)
+        else:
+            points = _positions(count, hosts, sources, targets, ())
+        points[np.setdiff1d(np.arange(hosts, count), sources)] = np.nan  # such as loopbacks
         lines = np.stack([points[sources], points[targets]], axis=1)
         line_colours, node_colours = np.array([[0.75, 0.75, 0.75, 1]]), colours
 
     size = float(np.clip(2500 / len(points), 1, 70))
     ax.add_collection(
         LineCollection(
-            list(lines), colors=line_colours, linewidths=np.clip(30 / len(lines) ** 0.5, 0.3, 2)
+            list(lines),
+            colors=line_colours,
+            linewidths=np.clip(30 / (1 + len(lines)) ** 0.5, 0.3, 2),
         )
     )
     ax.scatter(*points[hosts:].T, s=size, c=node_colours, marker="s", zorder=2)
@@ -98,13 +106,33 @@ def _successions(topology: Topology) -> tuple[Numbers, Numbers]:
     """Pairs that follow each other on a sample of the routes. Links count on from the hosts."""
     hosts = topology.host_count
     pairs: set[tuple[int, int]] = set()
-    for distance in range(0, hosts, max(hosts * hosts // _MOST_ROUTES, 1)) or (0,):
+    for distance in range(1, hosts, max(hosts * hosts // _MOST_ROUTES, 1)):
         for source in range(hosts):
-            destination = (source + distance + 1) % hosts
+            destination = (source + distance) % hosts
             if route := topology._native.route(source, destination):
                 pairs.update(pairwise([source, *(hosts + link for link in route), destination]))
     ends = np.array(sorted(pairs | {(b, a) for a, b in pairs}), dtype=np.int64).reshape(-1, 2)
     return ends[:, 0], ends[:, 1]
+
+
+def _spread(count: int, sources: Numbers, targets: Numbers) -> Points:
+    """As far apart as in the graph, by stress majorisation (Gansner, Koren and North, 2004)."""
+    adjacent = np.zeros((count, count), np.float32)
+    adjacent[sources, targets] = 1
+    apart, reached = np.zeros((count, count)), np.eye(count, dtype=bool)
+    while True:
+        apart += ~reached
+        if not (more := (reached @ adjacent > 0) & ~reached).any():
+            break
+        reached |= more
+    weight = 1 / np.maximum(apart, 1) ** 2
+    points = np.random.default_rng(0).normal(size=(count, 2))
+    for _ in range(100):
+        offsets = points[:, None] - points
+        pull = weight * apart / np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-9)
+        wanted = weight @ points + pull.sum(1, keepdims=True) * points - pull @ points
+        points = wanted / weight.sum(1, keepdims=True)
+    return points
 
 
 def _positions(

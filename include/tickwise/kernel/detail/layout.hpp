@@ -89,6 +89,8 @@ struct Layout {
     return places[group.first_id + index];
   }
 
+  /// An id above those of the entities.
+  [[nodiscard]] EntityId last_sender() const { return EntityId{id_count}; }
   [[nodiscard]] const GroupLayout& group_of(EntityId id) const;
   /// Such as "switch[3]", or just "switch" in a group of one.
   [[nodiscard]] std::string name_of(EntityId id) const;
