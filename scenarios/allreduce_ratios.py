@@ -100,11 +100,11 @@ def table(transport: str, rank_counts: list[int], sizes: list[int], bandwidth: s
     rows = PUBLISHED[transport]
     published = pd.DataFrame(rows, index=SIZES, columns=RANKS[-len(rows[0]) :])
     columns = {}
-    for ranks in published.columns.intersection(rank_counts):
+    for ranks in (it for it in rank_counts if it in published):
         columns[ranks, "ours"] = [ratio(transport, ranks, size, bandwidth) for size in sizes]
         columns[ranks, "published"] = published.loc[sizes, ranks].tolist()
     index = pd.Index([size // 1024 for size in sizes], name="KiB")
-    return pd.DataFrame(columns, index).rename_axis(columns=["ranks", None])
+    return pd.DataFrame(columns, index).rename_axis(columns=["ranks", ""])
 
 
 def main() -> None:

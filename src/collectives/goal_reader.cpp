@@ -28,7 +28,8 @@ class Words {
   [[nodiscard]] std::string_view peek() const { return next_; }
 
   std::string_view take() {
-    last_ = next_;
+    const std::string_view taken = next_;
+    last_ = taken.empty() ? last_ : taken;
     skip_comments();
     std::size_t end = at_ + (at_ < text_.size() ? 1 : 0);
     while (end < text_.size() && !is_mark(text_[at_]) && !is_mark(text_[end]) &&
@@ -37,7 +38,7 @@ class Words {
     }
     next_ = text_.substr(at_, end - at_);
     at_ = end;
-    return last_;
+    return taken;
   }
 
   bool take_if(std::string_view keyword) { return is(next_, keyword) && !take().empty(); }

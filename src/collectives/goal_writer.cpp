@@ -44,18 +44,26 @@ void write(fmt::memory_buffer& text, const StepGraph& graph, GoalOptions options
 std::string to_goal(const Schedule& schedule, GoalOptions options) {
   const std::uint32_t ranks = schedule.extent().ranks;
   fmt::memory_buffer text;
-  fmt::format_to(fmt::appender(text), "num_ranks {}\n", ranks);
+  const auto require_room = [](std::size_t bytes) {
+    if (bytes > kMaxGoalBytes) {
+      refuse("the GOAL text would be larger than the limit of 1 GiB");
+    }
+  };
+  // The shortest of three ranks stands for all, with a margin, to refuse a hopeless case early.
   std::size_t shortest = kMaxGoalBytes;
+  for (const std::uint32_t rank : {1 % ranks, ranks / 2, ranks - 1}) {
+    write(text, graph_of(schedule, rank), options);
+    shortest = std::min(shortest, text.size());
+    text.clear();
+  }
+  require_room(shortest * ranks / 4);
+
+  fmt::format_to(fmt::appender(text), "num_ranks {}\n", ranks);
   for (std::uint32_t rank = 0; rank < ranks; ++rank) {
-    const std::size_t before = text.size();
     fmt::format_to(fmt::appender(text), "\nrank {} {{\n", rank);
     write(text, graph_of(schedule, rank), options);
     fmt::format_to(fmt::appender(text), "}}\n");
-    // The shortest of many ranks stands for the rest, so that a hopeless case is refused early.
-    shortest = std::min(shortest, text.size() - before);
-    if (text.size() > kMaxGoalBytes || (rank >= 64 && shortest * ranks > 4 * kMaxGoalBytes)) {
-      refuse("the GOAL text would be larger than the limit of 1 GiB");
-    }
+    require_room(text.size());
   }
   return fmt::to_string(text);
 }

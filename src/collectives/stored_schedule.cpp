@@ -9,6 +9,8 @@
 namespace tickwise::collectives {
 namespace {
 
+constexpr std::size_t kMaxWrittenEdges = 20'000'000;
+
 /// Writes out a cursor that goes in rounds.
 class Recorder final : public StepSink {
  public:
@@ -20,35 +22,26 @@ class Recorder final : public StepSink {
                     is_message ? step.kind : Step::Kind::compute, step.cpu, step.nic}));
   }
 
-  StepGraph record(Cursor& cursor, std::size_t most_steps) && {
+  StepGraph record(Cursor& cursor) && {
     for (cursor.start(*this); !round_.empty();) {
-      if (graph_.nodes().size() > most_steps) {
-        refuse("a rank has more than {} steps, which is too many to write out", most_steps);
-      }
       const std::vector<std::uint32_t> earlier = std::exchange(round_, {});
       for (const std::uint32_t id : std::exchange(ids_, {})) {
         cursor.complete(id, *this);
       }
-      if (earlier.size() * round_.size() > 2 * (earlier.size() + round_.size())) {
-        const std::vector join{graph_.add(StepGraph::Node{})};
-        connect(earlier, join);
-        connect(join, round_);
-      } else {
-        connect(earlier, round_);
+      if (graph_.edges().size() + (earlier.size() * round_.size()) > kMaxWrittenEdges) {
+        refuse("a rank has more than {} dependencies, which is too many to write out",
+               kMaxWrittenEdges);
+      }
+      for (const std::uint32_t second : round_) {
+        for (const std::uint32_t first : earlier) {
+          graph_.add(StepGraph::Edge{first, second});
+        }
       }
     }
     return std::move(graph_);
   }
 
  private:
-  void connect(const std::vector<std::uint32_t>& earlier, const std::vector<std::uint32_t>& later) {
-    for (const std::uint32_t second : later) {
-      for (const std::uint32_t first : earlier) {
-        graph_.add(StepGraph::Edge{first, second});
-      }
-    }
-  }
-
   StepGraph graph_;
   std::vector<std::uint32_t> round_;
   std::vector<std::uint32_t> ids_;
@@ -89,12 +82,12 @@ std::shared_ptr<const Schedule> stored_schedule(std::vector<StepGraph> graphs) {
   return schedule;
 }
 
-StepGraph graph_of(const Schedule& schedule, std::uint32_t rank, std::size_t most_steps) {
+StepGraph graph_of(const Schedule& schedule, std::uint32_t rank) {
   const std::unique_ptr<Cursor> cursor = schedule.cursor(rank);
   if (const auto* const packed = dynamic_cast<const PackedSchedule*>(&schedule)) {
     return packed->graph(rank);
   }
-  return Recorder().record(*cursor, most_steps);
+  return Recorder().record(*cursor);
 }
 
 }  // namespace tickwise::collectives

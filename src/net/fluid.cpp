@@ -202,7 +202,11 @@ void Fluid::receive(Self& context, LinkChanged change) {
     }
     choose_route(context, connection);
     if (connection.state == State::cut_off && steering_->is_whole(connection.route)) {
-      move(context, number);
+      if (connection.messages.front().size.count == 0) {
+        begin_next(context, number);
+      } else {
+        move(context, number);
+      }
     }
   }
   // The wake may be for a flow that has stopped.

@@ -48,6 +48,21 @@ TEST(Context, BadDelaysAreErrorsThatNameTheEntity) {
   EXPECT_TRUE(throws<TimeOverflowError>([&] { simulation.run(); }, "tick="));
 }
 
+TEST(Context, ALastEventFollowsThoseOfEverySender) {
+  for (const int threads : {1, 3}) {
+    Simulation simulation({.threads = threads});
+    const auto script = [](Context<Probe>& context, int number) {
+      if (number == Probe::kBuild) {
+        context.schedule_last(9, Ticks{5});
+        context.send(context.group()[0], static_cast<int>(context.index()), Ticks{5});
+      }
+    };
+    const Group<Probe> probes = add_probes(simulation, 3, script, {.minimum_delay = 5_ns});
+    simulation.run();
+    EXPECT_EQ(simulation.entity(probes[0]).received, (std::vector{0, 1, 2, 9}));
+  }
+}
+
 TEST(Context, AnInfiniteDelayNeverFires) {
   Simulation simulation({.threads = 2});
   const auto probes = add_probes(simulation, 2, [](Context<Probe>& context, int) {

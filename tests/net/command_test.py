@@ -94,3 +94,14 @@ def test_bad_input_exits_with_2_and_one_line(tickwise, write, arguments, message
     assert (status, output) == (2, "")
     assert message in errors
     assert errors.count("\n") == 1
+
+
+def test_other_models_topologies_and_link_changes(tickwise, write):
+    write("src,dst,size,Max rate (Gbps)\n0,5,1MB,\n1,2,1MB,8\n")
+    status, output, _ = tickwise(
+        "input.csv --topology torus --dimensions 4x2 --model flow --json"
+        " --change 0 host0,switch0 0 --change 2ms host0,switch0 full"
+    )
+    assert (status, json.loads(output)["duration"]) == (0, 0.00208)
+    assert tickwise("input.csv --model loggp --G 1ns/B --plot done.png")[0] == 0
+    assert "--mtu does not apply to --model flow" in tickwise("--model flow --mtu 9000")[2]

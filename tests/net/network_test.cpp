@@ -3,6 +3,8 @@
 #include "throws.hpp"
 #include "tickwise/kernel/simulation.hpp"
 #include "tickwise/net/edge_list.hpp"
+#include "tickwise/net/flow_model.hpp"
+#include "tickwise/net/loggp_model.hpp"
 #include "tickwise/net/packet_model.hpp"
 #include "tickwise/net/trees.hpp"
 
@@ -33,7 +35,10 @@ struct Bench {
   std::vector<Group<Client>> clients;
 
   explicit Bench(const Topology& topology, const PacketOptions& options = {})
-      : network(PacketModel(options).attach(simulation, topology, "net")) {
+      : Bench(PacketModel(options), topology) {}
+
+  Bench(const NetworkModel& model, const Topology& topology)
+      : network(model.attach(simulation, topology, "net")) {
     for (const char* name : {"first", "second"}) {
       clients.push_back(simulation.add<Client>(name, topology.host_count()));
       network->add_client([&](HostId host) { return clients.back()[host.index]; });
@@ -84,6 +89,51 @@ TEST(Network, AChannelKeepsOrderThroughDrops) {
     }
   }
   EXPECT_GT(bench.network->report().counters["drops"], 50);
+}
+
+/// Sends messages of all sizes on one channel while a link comes and goes.
+void expect_order(const NetworkModel& model, bool has_links) {
+  Bench bench(model, leaf_spine({.spines = 3, .uplink = LinkSpec{10_Gbps}}));
+  RandomStream stream({}, "sizes");
+  std::vector<Bytes> sizes;
+  for (std::uint32_t id = 0; id < 200; ++id) {
+    sizes.push_back(std::array{0_B, 1_B, 1460_B, 1461_B, 100_kB}.at(stream.below(5)));
+    bench.send({{{0}, {2}}, sizes.back(), id}, id * 5_us);
+    bench.send({{{1}, {3}, id}, 3_kB, id, true}, id * 5_us);
+  }
+  const auto links = static_cast<std::uint32_t>(bench.network->topology().links().size());
+  for (std::uint32_t link = 0; has_links && link < links; ++link) {
+    bench.network->set_bandwidth({link}, {});
+    bench.simulation.run((link + 1) * 40_us);
+    bench.network->set_bandwidth({link}, bench.network->topology().link({link}).bandwidth);
+  }
+  const std::vector<Heard> heard = bench.heard(2, delivered);
+  ASSERT_EQ(heard.size(), sizes.size());
+  for (std::uint32_t id = 0; id < heard.size(); ++id) {
+    ASSERT_EQ(heard[id].notice.id, id);
+    ASSERT_EQ(heard[id].notice.size, sizes[id]);
+  }
+  EXPECT_EQ(bench.heard(0, released).size(), sizes.size());
+  EXPECT_EQ(bench.heard(3, delivered).size(), sizes.size());
+}
+
+TEST(Network, EveryModelKeepsAChannelInOrderThroughFailures) {
+  expect_order(FlowModel(), true);
+  expect_order(LogGPModel(), false);
+  for (const Routing routing : {Routing::ecmp, Routing::deterministic, Routing::spray}) {
+    expect_order(PacketModel({.routing = routing}), true);
+    expect_order(PacketModel({.lossless = true, .routing = routing, .buffer = Packets{4}}), true);
+  }
+}
+
+TEST(Network, ALosslessChannelCanBeReopenedWhileItsPacketsAreSprayed) {
+  Bench bench(leaf_spine({.spines = 4, .uplink = LinkSpec{1_Gbps}}),
+              {.lossless = true, .routing = Routing::spray});
+  for (std::uint32_t id = 0; id < 100; ++id) {
+    bench.send({{{0}, {2}}, 5_kB, id, true}, id * 1_us);
+  }
+  const std::vector<Heard> heard = bench.heard(2, delivered);
+  EXPECT_EQ(std::ranges::count(heard, 5_kB, [](const Heard& it) { return it.notice.size; }), 100);
 }
 
 TEST(Network, AConnectionPersistsUntilItsChannelIsClosed) {

@@ -53,3 +53,23 @@ def test_no_flows_still_print_and_plot():
     assert not result.plot().lines
     with pytest.raises(tw.InputError, match="queue_interval"):
         result.plot("queues")
+
+
+@pytest.mark.parametrize(
+    "topology",
+    [
+        net.fat_tree(4),
+        net.torus((3, 3, 2), hosts_per_switch=2),
+        net.dragonfly(groups=3, routers_per_group=2, hosts_per_router=2),
+    ],
+    ids=["tree", "torus", "dragonfly"],
+)
+def test_a_drawing_has_every_link_and_colours_those_in_use(topology):
+    flows = {"source": [0], "destination": [topology.host_count - 1], "size": ["1MB"]}
+    result = net.simulate(topology, flows, model=net.FlowModel(routing="deterministic"))
+    lines, switches, hosts = result.plot("topology").collections
+    assert len(lines.get_segments()) == topology.link_count
+    places = [*switches.get_offsets().tolist(), *hosts.get_offsets().tolist()]
+    assert len(set(map(tuple, places))) == topology.host_count + topology.switch_count
+    colours = lines.get_colors().tolist()
+    assert colours.count(colours[-1]) == len(topology.route(0, topology.host_count - 1))

@@ -1,10 +1,13 @@
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "throws.hpp"
+#include "tickwise/net/dragonfly.hpp"
 #include "tickwise/net/edge_list.hpp"
 #include "tickwise/net/packet_model.hpp"
 #include "tickwise/net/simulate.hpp"
+#include "tickwise/net/torus.hpp"
 #include "tickwise/net/trees.hpp"
 
 namespace tickwise::net {
@@ -72,6 +75,54 @@ TEST(Topology, EcmpSpreadsEvenlyOverEveryCore) {
   for (const auto& [path, count] : counts) {
     EXPECT_EQ(path.size(), 6);
     EXPECT_NEAR(count, 1000, 4 * std::sqrt(1000));
+  }
+}
+
+TEST(Topology, TorusRoutesAreShortest) {
+  const Topology rings = torus({.dimensions = {4, 2, 1, 5, 3}, .hosts_per_switch = 2});
+  const Topology searched = as_edge_list(rings);
+  EXPECT_EQ(rings.links().size(), (2 * 240) + (120 * 7));
+  for (std::uint32_t source = 0; source < 240; source += 7) {
+    for (std::uint32_t destination = 0; destination < 240; ++destination) {
+      for (const auto& [path, count] : paths(rings, source, destination, 4)) {
+        ASSERT_EQ(path.size(), paths(searched, source, destination, 1).begin()->first.size());
+      }
+    }
+  }
+}
+
+TEST(Topology, DragonflyRoutesCrossOneGlobalLinkOrTwo) {
+  for (const bool valiant : {false, true}) {
+    const Topology groups = dragonfly({.groups = 6,
+                                       .routers_per_group = 4,
+                                       .global_links_per_router = 3,
+                                       .valiant = valiant,
+                                       .global_link = LinkSpec{10_Gbps}});
+    EXPECT_EQ(std::ranges::count(groups.links(), 10_Gbps, &LinkSpec::bandwidth), 6 * 5 * 2);
+    std::set<std::pair<bool, std::ptrdiff_t>> seen;  // within a group or not, and the global links
+    std::vector<LinkId> route;
+    for (std::uint32_t pair = 0; pair < 48 * 48; ++pair) {
+      ASSERT_TRUE(groups.route({pair / 48}, {pair % 48}, mix_bits(pair), route));
+      const auto global =
+          std::ranges::count(route, 10_Gbps, [&](LinkId id) { return groups.link(id).bandwidth; });
+      ASSERT_LE(std::ssize(route), 3 + (2 * global));
+      seen.emplace(pair / 48 / 8 == pair % 48 / 8, global);
+    }
+    EXPECT_EQ(seen.erase({false, 2}), valiant ? 1 : 0);
+    EXPECT_EQ(seen, (decltype(seen){{true, 0}, {false, 1}}));
+  }
+}
+
+TEST(Topology, DeterministicRoutesOfAShiftNeverMeetOnAFatTree) {
+  const Topology tree = fat_tree({.k = 6});
+  std::vector<LinkId> route;
+  for (std::uint32_t shift = 1; shift < 54; ++shift) {
+    std::set<LinkId> used;
+    for (std::uint32_t host = 0; host < 54; ++host) {
+      tree.route({host}, {(host + shift) % 54}, kByDestination, route);
+      ASSERT_TRUE(
+          std::ranges::all_of(route, [&](LinkId link) { return used.insert(link).second; }));
+    }
   }
 }
 

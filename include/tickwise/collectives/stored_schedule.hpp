@@ -48,8 +48,7 @@ void require_valid(const StepGraph::Node& node, std::uint32_t ranks);
 /// error.
 std::shared_ptr<const Schedule> stored_schedule(std::vector<StepGraph> graphs);
 
-/// One rank of any schedule, written out. It is an error if it has more than `most_steps`.
-StepGraph graph_of(const Schedule& schedule, std::uint32_t rank,
-                   std::size_t most_steps = 20'000'000);
+/// One rank of a schedule, written out.
+StepGraph graph_of(const Schedule& schedule, std::uint32_t rank);
 
 }  // namespace tickwise::collectives

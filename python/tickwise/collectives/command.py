@@ -1,4 +1,4 @@
-"""`tickwise replay`. Its options are the arguments of the Python functions, under the same names."""
+"""`tickwise replay`. Its options are the arguments of the Python functions."""
 
 from __future__ import annotations
 
@@ -75,8 +75,8 @@ def _schedules(options: argparse.Namespace) -> list[collectives.Schedule]:
     given = given_options(options, _SCHEDULE_OPTIONS)
     known = {name.replace("_", ""): name for name in collectives.algorithms()}
     names = [known.get(re.sub("[-_]", "", job.lower())) for job in options.jobs]
-    for name in () if any(names) else given:
-        raise InputError(f"{flag(name)} does not apply to a GOAL file")
+    if given and not any(names):
+        raise InputError(f"{flag(next(iter(given)))} does not apply to a GOAL file")
     schedules = []
     for job, name in zip(options.jobs, names, strict=True):
         if name is None and not Path(job).exists():

@@ -65,7 +65,7 @@ class Result:
         )
 
     def plot(self, kind: plots.Kind | None = None, *, ax: Axes | None = None) -> Axes:
-        """Draw the timeline as a Gantt chart or, by default if there is none, each rank's finish."""
+        """Draw the timeline as a Gantt chart or, if there is none, each rank's finish."""
         kind = kind or ("finish" if self.timeline is None else "timeline")
         return plots.draw(self, kind, ax)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import reprlib
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -90,7 +89,7 @@ def _hosts(placement: Placement, jobs: int) -> list[NDArray[np.uint32]]:
     if isinstance(placement, str):
         if placement.lower() not in ("linear", "random"):
             raise InputError(
-                f'placement must be "linear", "random" or a list of hosts, got {reprlib.repr(placement)}'
+                f'placement must be "linear", "random" or hosts, got "{placement:.60}"'
             )
         return [np.zeros(0, np.uint32)] * jobs
     lists = sequence(placement, "placement")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_LINKS = 200_000
 _MOST_LABELS = 24
 _MOST_ROUTES = 20_000
-_MOST_SPREAD = 1_000
+_MOST_SPREAD = 800
 
 Points = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -69,8 +69,16 @@ def draw(topology: Topology, load: ArrayLike | None, grid: Sequence[int], ax: Ax
             linewidths=np.clip(30 / (1 + len(lines)) ** 0.5, 0.3, 2),
         )
     )
-    ax.scatter(*points[hosts:].T, s=size, c=node_colours, marker="s", zorder=2)
-    ax.scatter(*points[:hosts].T, s=size, c="white", edgecolors="0.2", linewidths=0.6, zorder=2)
+    ax.scatter(points[hosts:, 0], points[hosts:, 1], s=size, c=node_colours, marker="s", zorder=2)
+    ax.scatter(
+        points[:hosts, 0],
+        points[:hosts, 1],
+        s=size,
+        c="white",
+        edgecolors="0.2",
+        linewidths=0.6,
+        zorder=2,
+    )
     for name, point in zip(topology.hosts if hosts <= _MOST_LABELS else (), points, strict=False):
         label = name.removeprefix("host").partition(".")[0] or name
         ax.annotate(
@@ -128,8 +136,9 @@ def _spread(count: int, sources: Numbers, targets: Numbers) -> Points:
     weight = 1 / np.maximum(apart, 1) ** 2
     points = np.random.default_rng(0).normal(size=(count, 2))
     for _ in range(100):
-        offsets = points[:, None] - points
-        pull = weight * apart / np.maximum(np.hypot(offsets[..., 0], offsets[..., 1]), 1e-9)
+        squares = (points**2).sum(1)
+        distance = np.sqrt(np.maximum(squares[:, None] + squares - 2 * points @ points.T, 1e-9))
+        pull = weight * apart / distance
         wanted = weight @ points + pull.sum(1, keepdims=True) * points - pull @ points
         points = wanted / weight.sum(1, keepdims=True)
     return points

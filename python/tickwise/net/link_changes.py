@@ -53,7 +53,7 @@ class LinkFinder:
                 )
             return [row]
         links = self._links
-        found = np.zeros(0)
+        found = np.zeros(0, dtype=bool)
         if isinstance(link, str) and "name" in links:
             found = links["name"].isin([link, f"{link}_UP", f"{link}_DOWN"]).to_numpy()
         elif isinstance(link, tuple | list) and len(link) == 2 and "source" in links:

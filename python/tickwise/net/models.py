@@ -1,6 +1,7 @@
 """How a network behaves."""
 
 import math
+import reprlib
 
 from tickwise import _native
 from tickwise._native import Dimension
@@ -132,4 +133,7 @@ class PacketModel(Model):
 
 
 def native_model(model: Model | None) -> _native.NetworkModel:
-    return instance(PacketModel() if model is None else model, Model, "model")._native
+    if model is not None and not isinstance(model, Model):
+        kinds = "a PacketModel, FlowModel or LogGPModel"
+        raise InputError(f"model must be {kinds}, got {reprlib.repr(model)}")
+    return (model or PacketModel())._native
