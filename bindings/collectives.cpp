@@ -24,6 +24,12 @@ struct ScheduleBuilder {
   std::vector<StepGraph> graphs;
 };
 
+void heed_ctrl_c() {
+  if (PyErr_CheckSignals() != 0) {
+    throw py::error_already_set();
+  }
+}
+
 /// Python has -1 for `kAny`.
 Whole signed_any(std::uint32_t number) { return number == kAny ? -1 : Whole{number}; }
 
@@ -75,7 +81,6 @@ void save_trace(const std::filesystem::path& path, const Column<std::uint32_t>& 
 }
 
 void bind_schedules(py::module_& module) {
-  const py::call_guard<py::gil_scoped_release> unlock;
   module.attr("MAX_RANKS") = kMaxRanks;
   module.attr("ANY") = kAny;
   py::class_<SharedSchedule>(module, "StepSchedule")
@@ -84,9 +89,9 @@ void bind_schedules(py::module_& module) {
       .def(
           "to_goal",
           [](const SharedSchedule& self, bool exact_times) {
-            return to_goal(*self.pointer, {exact_times});
+            return to_goal(*self.pointer, {exact_times, heed_ctrl_c});
           },
-          "exact_times"_a, unlock);
+          "exact_times"_a);
   module.def("collective_names", &collective_names);
   module.def("algorithm_names", &algorithm_names, "collective"_a);
   module.def(
@@ -109,8 +114,11 @@ void bind_schedules(py::module_& module) {
       "collective"_a, "algorithm"_a, "ranks"_a, "size"_a, "sizes"_a, "root"_a, "is_commutative"_a,
       "reduction"_a, "repeats"_a);
   module.def(
-      "parse_goal", [](std::string_view text) { return SharedSchedule{parse_goal(text)}; },
-      "text"_a, unlock);
+      "parse_goal",
+      [](std::string_view text) {
+        return SharedSchedule{parse_goal(text, {.after_each_rank = heed_ctrl_c})};
+      },
+      "text"_a);
 
   py::class_<ScheduleBuilder>(module, "ScheduleBuilder")
       .def(py::init(

@@ -91,7 +91,7 @@ Figures measure(const Options& options) {
   return {{"customers_per_second", station.served / seconds},
           {"response_time",
            station.total_ticks / simulation.timebase().ticks_per_second() / station.served},
-          {"peak_megabytes", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6}};
+          {"peak_megabytes", benchmark::peak_memory_bytes() / 1e6}};
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ class Reader {
  public:
   explicit Reader(std::string_view text) : words_(text) {}
 
-  std::shared_ptr<const Schedule> read() {
+  std::shared_ptr<const Schedule> read(const GoalOptions& options) {
     while (!words_.take_if("num_ranks")) {  // anything before it is a title
       if (words_.peek().empty() || words_.peek() == "{") {
         refuse(R"(it does not begin with "num_ranks", so it is not GOAL text)");
@@ -115,6 +115,7 @@ class Reader {
         const auto label = std::ranges::find(labels_, *step, &Labels::value_type::second);
         words_.fail(label->first, R"(step "{:.40}" depends on itself)", label->first);
       }
+      options.after_each_rank();
     }
     return schedule;
   }
@@ -131,7 +132,7 @@ class Reader {
   StepGraph read_block() {
     words_.expect("{");
     StepGraph graph;
-    labels_ = {};
+    labels_ = Labels();  // clearing would keep the largest table so far, and wipe it every time
     dependencies_.clear();
     while (!words_.take_if("}")) {
       const std::string_view word = words_.take();
@@ -229,6 +230,8 @@ class Reader {
 
 }  // namespace
 
-std::shared_ptr<const Schedule> parse_goal(std::string_view text) { return Reader(text).read(); }
+std::shared_ptr<const Schedule> parse_goal(std::string_view text, const GoalOptions& options) {
+  return Reader(text).read(options);
+}
 
 }  // namespace tickwise::collectives

@@ -11,7 +11,7 @@ std::int64_t number_or_any(std::uint32_t number) {
   return number == kAny ? -1 : std::int64_t{number};
 }
 
-void write(fmt::memory_buffer& text, const StepGraph& graph, GoalOptions options) {
+void write(fmt::memory_buffer& text, const StepGraph& graph, const GoalOptions& options) {
   const fmt::appender out(text);
   std::uint32_t label = 0;
   for (const StepGraph::Node& node : graph.nodes()) {
@@ -41,7 +41,7 @@ void write(fmt::memory_buffer& text, const StepGraph& graph, GoalOptions options
 
 }  // namespace
 
-std::string to_goal(const Schedule& schedule, GoalOptions options) {
+std::string to_goal(const Schedule& schedule, const GoalOptions& options) {
   const std::uint32_t ranks = schedule.extent().ranks;
   fmt::memory_buffer text;
   const auto require_room = [](std::size_t bytes) {
@@ -56,7 +56,7 @@ std::string to_goal(const Schedule& schedule, GoalOptions options) {
     shortest = std::min(shortest, text.size());
     text.clear();
   }
-  require_room(shortest * ranks / 4);
+  require_room(shortest * ranks / 2);
 
   fmt::format_to(fmt::appender(text), "num_ranks {}\n", ranks);
   for (std::uint32_t rank = 0; rank < ranks; ++rank) {
@@ -64,6 +64,7 @@ std::string to_goal(const Schedule& schedule, GoalOptions options) {
     write(text, graph_of(schedule, rank), options);
     fmt::format_to(fmt::appender(text), "}}\n");
     require_room(text.size());
+    options.after_each_rank();
   }
   return fmt::to_string(text);
 }

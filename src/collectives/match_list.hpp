@@ -13,9 +13,12 @@
 
 namespace tickwise::collectives {
 
-/// Values under a peer and a tag, of which the oldest that fits is taken. Either side may be
-/// `kAny`. The oldest few are in a plain list, and the rest are indexed.
-template <class Value>
+/// Which side of a `MatchList` may have `kAny`.
+enum class Wildcards : bool { in_entries, in_requests };
+
+/// Values under a peer and a tag, of which the oldest that fits is taken. The oldest few are in a
+/// plain list, and the rest are indexed.
+template <class Value, Wildcards Side = Wildcards::in_entries>
 class MatchList {
  public:
   struct Entry {
@@ -71,36 +74,48 @@ class MatchList {
     std::uint64_t added = 0;
   };
 
+  /// The side without wildcards stands for all that could match it.
+  template <class Visit>
+  static void for_each_key(std::uint32_t peer, std::uint32_t tag, Wildcards other, Visit visit) {
+    visit(peer, tag);
+    if (Side == other) {
+      visit(kAny, tag);
+      visit(peer, kAny);
+      visit(kAny, kAny);
+    }
+  }
+
   [[gnu::noinline]] void add_to_rest(const Entry& entry) {
     if (rest_ == nullptr) {
       rest_ = std::make_unique<Index>();
     }
-    rest_->by_key.emplace(entry.peer, entry.tag, rest_->added);
+    for_each_key(entry.peer, entry.tag, Wildcards::in_requests,
+                 [&](std::uint32_t peer, std::uint32_t tag) {
+                   rest_->by_key.emplace(peer, tag, rest_->added);
+                 });
     rest_->by_age.emplace_hint(rest_->by_age.end(), rest_->added++, entry);
   }
 
   [[gnu::noinline]] std::optional<Entry> take_from_rest(std::uint32_t peer, std::uint32_t tag) {
-    auto& [by_age, by_key, added] = *rest_;
-    auto oldest = by_age.begin();
-    if (peer == kAny || tag == kAny || oldest->second.fits(peer, tag)) {
-      oldest = std::ranges::find_if(by_age, [&](auto& it) { return it.second.fits(peer, tag); });
-    } else {
-      std::uint64_t age = added;
-      for (const std::uint32_t listed_peer : {peer, kAny}) {
-        for (const std::uint32_t listed_tag : {tag, kAny}) {
-          const auto found = by_key.lower_bound({listed_peer, listed_tag, 0});
-          if (found != by_key.end() && *found < std::tuple(listed_peer, listed_tag, age)) {
-            age = std::get<2>(*found);
-          }
-        }
-      }
-      oldest = by_age.find(age);
-    }
+    auto& by_age = rest_->by_age;
+    auto& by_key = rest_->by_key;
+    std::uint64_t age = rest_->added;
+    for_each_key(peer, tag, Wildcards::in_entries,
+                 [&](std::uint32_t key_peer, std::uint32_t key_tag) {
+                   const auto first = by_key.lower_bound({key_peer, key_tag, 0});
+                   if (first != by_key.end() && *first < std::tuple(key_peer, key_tag, age)) {
+                     age = std::get<2>(*first);
+                   }
+                 });
+    const auto oldest = by_age.find(age);
     if (oldest == by_age.end()) {
       return std::nullopt;
     }
     const Entry found = oldest->second;
-    by_key.erase({found.peer, found.tag, oldest->first});
+    for_each_key(found.peer, found.tag, Wildcards::in_requests,
+                 [&](std::uint32_t key_peer, std::uint32_t key_tag) {
+                   by_key.erase({key_peer, key_tag, age});
+                 });
     by_age.erase(oldest);
     if (by_age.empty()) {
       rest_.reset();

@@ -109,7 +109,7 @@ class Rank final : private StepSink {
     Ticks processed;
     std::uint32_t serial;
   };
-  using Envelope = MatchList<Message>::Entry;
+  using Envelope = MatchList<Message, Wildcards::in_requests>::Entry;
 
   void take(const Step& step) override;
   void work(const Scene& scene);
@@ -139,7 +139,7 @@ class Rank final : private StepSink {
   boost::container::small_vector<Ticks, 1> cpus_;      ///< when each is free
   Agenda agenda_;
   MatchList<Ticket> receives_;
-  MatchList<Message> unexpected_;
+  MatchList<Message, Wildcards::in_requests> unexpected_;
   MatchList<Sending> sends_;
 };
 

@@ -13,6 +13,14 @@ namespace {
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr std::size_t kMostListed = 20;
 
+net::Topology no_topology(std::span<const Job> jobs, const net::NetworkModel& model,
+                          const ReplayOptions& options) {
+  if (dynamic_cast<const net::LogGPModel*>(&model) == nullptr) {
+    refuse("only LogGP can do without a topology");
+  }
+  return net::hosts_alone(hosts_needed(jobs, options));
+}
+
 }  // namespace
 
 struct Replay::State {
@@ -33,9 +41,6 @@ struct Replay::State {
     }
     const auto add = [this](Simulation& simulation, net::Network& network) {
       stage.loggp = net::loggp_state_of(network);
-      if (!stage.loggp && network.topology().links().empty()) {
-        refuse("only LogGP can do without a topology");
-      }
       hosts = simulation.add<RankHost>(
           "ranks", network.topology().host_count(),
           [this](Context<RankHost>& context) { return RankHost(context, stage); },
@@ -77,6 +82,12 @@ struct Replay::State {
     if (stuck > kMostListed) {
       lines += fmt::format("\n  and {} more ranks wait", stuck - kMostListed);
     }
+    const auto key = [](const auto& it) {
+      return std::tie(it.job, it.destination, it.source, it.tag);
+    };
+    unreceived.erase(std::unique(unreceived.begin(), unreceived.end(),
+                                 [&](auto& a, auto& b) { return key(a) == key(b); }),
+                     unreceived.end());
     for (const auto& it : std::span(unreceived).first(std::min(unreceived.size(), kMostListed))) {
       lines += fmt::format("\n  {} has not received a message from rank {} with tag {}",
                            name_of(it.job, it.destination), it.source, it.tag);
@@ -96,9 +107,8 @@ struct Replay::State {
 
 Replay::Replay(std::vector<Job> jobs, const std::optional<net::Topology>& topology,
                const net::NetworkModel& model, ReplayOptions options)
-    : state_(std::make_unique<State>(
-          jobs, topology ? *topology : net::hosts_alone(hosts_needed(jobs, options)), model,
-          options)) {}
+    : state_(std::make_unique<State>(jobs, topology ? *topology : no_topology(jobs, model, options),
+                                     model, options)) {}
 
 Replay::~Replay() = default;
 
@@ -109,7 +119,7 @@ StopReason Replay::advance(Duration until, const std::function<bool(std::uint64_
   Simulation& simulation = state_->run.simulation();
   state_->horizon = simulation.now();
   if (reason == StopReason::idle) {
-    state_->horizon = Ticks::never() - Ticks{1};
+    state_->horizon = std::min(simulation.timebase().round(until), Ticks::never() - Ticks{1});
     state_->require_no_deadlock();
   }
   return reason;

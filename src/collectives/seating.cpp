@@ -65,6 +65,11 @@ std::int64_t hosts_needed(std::span<const Job> jobs, const ReplayOptions& option
 Seating::Seating(std::span<const Job> jobs, std::uint32_t hosts, const ReplayOptions& options)
     : first_(hosts + 1) {
   net::require_valid(options.background, hosts);
+  for (const Job& job : jobs) {
+    for (const net::HostId host : job.hosts) {
+      net::require_host(host, hosts, "a host in the placement");
+    }
+  }
   if (const std::int64_t needed = hosts_needed(jobs, options); needed > hosts) {
     refuse("the ranks need {} hosts, but the topology has {}; see placement and ranks_per_host",
            needed, hosts);

@@ -54,7 +54,8 @@ class Cohorts {
     cohort.served = cohort.served_by(now);
     cohort.since = now;
     cohort.rate = rate;
-    const double ticks = (std::max(cohort.members.top().key - cohort.served, 0.0) / rate) + 0.5;
+    const double left = cohort.members.top().key - cohort.served;
+    const double ticks = left > 0 ? (left / rate) + 0.5 : 0;
     const Ticks wait{static_cast<std::int64_t>(std::min(ticks, 0x1.fffffffffffffp62))};
     by_finish_.set(number, std::min(saturating_add(now, wait), kLastTick), cohort_positions_);
   }

@@ -27,24 +27,24 @@ class Crossings {
     return lines_[resource].column;
   }
 
-  void add(std::uint32_t holder, std::uint32_t resource) {
+  void add(std::uint32_t holder, std::uint32_t resource, std::uint32_t count = 1) {
     List& row = lines_[holder].row;
     List& column = lines_[resource].column;
     if (Entry* const entry = find(holder, resource)) {
-      column[entry->mirror].count = ++entry->count;
+      column[entry->mirror].count = entry->count += count;
     } else {
-      row.push_back({resource, 1, static_cast<std::uint32_t>(column.size())});
-      column.push_back({holder, 1, static_cast<std::uint32_t>(row.size() - 1)});
+      row.push_back({resource, count, static_cast<std::uint32_t>(column.size())});
+      column.push_back({holder, count, static_cast<std::uint32_t>(row.size() - 1)});
     }
   }
 
-  void remove(std::uint32_t holder, std::uint32_t resource) {
+  void remove(std::uint32_t holder, std::uint32_t resource, std::uint32_t count = 1) {
     List& row = lines_[holder].row;
     List& column = lines_[resource].column;
     Entry& entry = *find(holder, resource);
     Entry& mirror = column[entry.mirror];
-    if (entry.count > 1) {
-      mirror.count = --entry.count;
+    if (entry.count > count) {
+      mirror.count = entry.count -= count;
       return;
     }
     // The last of each list fills the gap. If it is the entry itself, these change nothing.

@@ -58,7 +58,7 @@ class TableRouter final : public Router {
 
     if (std::ssize(target_rows) * row_count_ > kMaxTableEntries ||
         std::ssize(target_rows) * step_count > kMaxSearchSteps) {
-      refuse("from_edges: routes to {} places among {} nodes and {} links are too many to store",
+      refuse("the routes to {} places among {} nodes and {} links are too many to store",
              target_rows.size(), row_count_, step_count);
     }
     for (const std::uint32_t row : target_rows) {

@@ -13,6 +13,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNoise = 0x1p-42;
 /// A guest must be this much faster to be taken over, or rounding could pass it back and forth.
 constexpr double kClearlyFaster = 1 + 0x1p-36;
+/// How many new levels, and how many crossed resources, make it worth looking for sleepers.
+constexpr unsigned kSleepEvery = 16;
 
 }  // namespace
 
@@ -20,7 +22,8 @@ FairShares::FairShares(std::span<const double> capacities)
     : hot_(capacities.size()),
       resources_(capacities.size()),
       link_count_(capacities.size()),
-      upset_positions_(capacities.size(), kNone) {
+      upset_positions_(capacities.size(), kNone),
+      sleeper_positions_(capacities.size(), kNone) {
   crossings_.resize(link_count_);
   for (std::uint32_t link = 0; link < link_count_; ++link) {
     hot_[link].spare = resources_[link].capacity = capacities[link];
@@ -35,6 +38,7 @@ std::uint32_t FairShares::resource_for_cap(double cap) {
     hot_.emplace_back();
     resources_.emplace_back();
     upset_positions_.push_back(kNone);
+    sleeper_positions_.push_back(kNone);
     crossings_.resize(resources_.size());
   }
   const std::uint32_t resource = free_caps_.back();
@@ -56,6 +60,7 @@ void FairShares::add(std::uint32_t flow, const Route& route, double cap, double 
   }
   cohorts_.make_room(resources_.size(), flows_.size());
   for (const std::uint32_t resource : added.route) {
+    wake(resource);
     ++resources_[resource].crossings;
     ++resources_[resource].newcomers;
   }
@@ -112,6 +117,7 @@ void FairShares::extend(std::uint32_t flow, double bytes) {
 }
 
 void FairShares::set_capacity(std::uint32_t resource, double capacity) {
+  wake(resource);
   Hot& hot = hot_[resource];
   resources_[resource].capacity = capacity;
   hot.spare = capacity - (hot.level * resources_[resource].held);
@@ -151,6 +157,7 @@ void FairShares::attach(std::uint32_t flow, std::uint32_t holder, double bytes) 
 void FairShares::detach(std::uint32_t flow) {
   const std::uint32_t holder = std::exchange(flows_[flow].holder, kNone);
   for (const std::uint32_t number : flows_[flow].route) {
+    wake(number);
     hot_[number].spare += hot_[holder].level;
     if (number == holder) {
       --resources_[number].held;
@@ -272,7 +279,38 @@ double FairShares::level_with_guests(std::uint32_t resource) {
   return sharers == 0 ? 0 : std::max(free / sharers, it.capacity / it.crossings);
 }
 
+void FairShares::put_to_sleep(std::uint32_t holder) {
+  // From the end, since removing an entry moves the last one into its place.
+  for (std::size_t position = crossings_.crossed_by(holder).size(); position-- > 0;) {
+    const auto [number, count, mirror] = crossings_.crossed_by(holder)[position];
+    Resource& resource = resources_[number];
+    if (resource.crossings == count && upset_positions_[number] == kNone) {
+      crossings_.remove(holder, number, count);
+      resource.sleeps_under = holder;
+      resources_[holder].sleepers.set(number, resource.capacity / count, sleeper_positions_);
+    }
+  }
+}
+
+void FairShares::wake(std::uint32_t resource) {
+  Resource& it = resources_[resource];
+  if (it.sleeps_under != kNone) [[unlikely]] {
+    const std::uint32_t holder = std::exchange(it.sleeps_under, kNone);
+    resources_[holder].sleepers.erase(resource, sleeper_positions_);
+    crossings_.add(holder, resource, it.crossings);
+    hot_[resource].spare = it.capacity - (hot_[holder].level * it.crossings);
+    hot_[resource].fastest_guest = hot_[holder].level;
+  }
+}
+
 void FairShares::set_level(std::uint32_t resource, double level) {
+  Resource& it = resources_[resource];
+  if (++it.new_levels % kSleepEvery == 0 && crossings_.crossed_by(resource).size() > kSleepEvery) {
+    put_to_sleep(resource);
+  }
+  while (!it.sleepers.empty() && it.sleepers.top().key < level) {
+    wake(it.sleepers.top().number);
+  }
   const double rise = level - std::exchange(hot_[resource].level, level);
   hot_[resource].spare -= rise * resources_[resource].held;
   note_change(resource);

@@ -61,7 +61,12 @@ class FairShares {
     std::uint32_t held = 0;       ///< crossings by its own flows
     std::uint32_t crossings = 0;  ///< by all flows
     std::uint32_t newcomers = 0;  ///< by flows that nothing holds yet
+    std::uint32_t sleeps_under = kNone;
+    std::uint8_t new_levels = 0;  ///< a count that wraps round
     bool has_changed = false;
+    /// Resources that only its flows cross, by the level that would fill each. They are left out of
+    /// `crossings_`, so that a new level for an incast does not visit every sender's link.
+    IndexedHeap<double> sleepers{};
   };
 
   struct Flow {
@@ -86,6 +91,8 @@ class FairShares {
   double level_with_guests(std::uint32_t resource);
   void set_level(std::uint32_t resource, double level);
   void take_over(std::uint32_t resource, const Guests& guests);
+  void put_to_sleep(std::uint32_t holder);
+  void wake(std::uint32_t resource);
   void note_change(std::uint32_t resource);
 
   std::vector<Hot> hot_;
@@ -101,6 +108,7 @@ class FairShares {
   /// By the lowest level at which each can differ from how it stands.
   IndexedHeap<double> upset_;
   IndexedHeap<double>::Positions upset_positions_;
+  IndexedHeap<double>::Positions sleeper_positions_;
   std::vector<std::uint32_t> changed_;
   // Scratch space.
   std::vector<Guests> too_fast_;

@@ -67,9 +67,8 @@ class FlowNetwork final : public Network {
  protected:
   [[nodiscard]] Address<Send> entry(HostId /*host*/) const override { return fluid_; }
 
-  std::vector<Address<LinkChanged>> change(LinkId link, Rate bandwidth) override {
-    steering_->set_bandwidth(link, bandwidth);
-    return {fluid_};
+  LinkNews change(LinkId link, Rate bandwidth) override {
+    return {steering_->set_bandwidth(link, bandwidth), {fluid_}};
   }
 
  private:

@@ -175,38 +175,46 @@ void Fluid::count(const Connection& connection, double bytes, std::vector<double
   }
 }
 
+void Fluid::reroute(Self& context, std::uint32_t number) {
+  Connection& connection = connections_[number];
+  if (connection.state == State::moving) {
+    const double left = shares_.remaining(number, context.now());
+    count(connection, std::exchange(connection.left, left) - left, carried_);
+    shares_.remove(number);
+    connection.state = State::cut_off;
+    last_activity_ = context.now();
+  }
+  choose_route(context, connection);
+  if (connection.state != State::cut_off || !steering_->is_whole(connection.route)) {
+    return;
+  }
+  if (connection.messages.front().size.count == 0) {
+    begin_next(context, number);
+  } else {
+    move(context, number);
+  }
+}
+
 void Fluid::receive(Self& context, LinkChanged change) {
   catch_up(context.now());
   if (wake_time_ == context.now()) {  // what ends at this very tick has got through
     context.cancel(timer_);
     receive(context, Wake{});
   }
-  if (!steering_->is_down(change.link)) {
+  const bool is_down = steering_->is_down(change.link);
+  if (!is_down) {
     const Rate bandwidth = steering_->bandwidth(change.link);
     shares_.set_capacity(change.link.index, bytes_per_tick(bandwidth, context.timebase()));
   }
-  const bool is_only_slower =
-      !steering_->is_down(change.link) && !topology_.link(change.link).is_fat_pipe;
-  for (std::uint32_t number = 0; number < connections_.size(); ++number) {
-    Connection& connection = connections_[number];
-    const bool is_hit = !is_only_slower && std::ranges::count(connection.route, change.link) > 0;
-    if (connection.messages.empty() || !(is_hit || connection.is_off_course)) {
-      continue;
-    }
-    if (connection.state == State::moving) {
-      const double left = shares_.remaining(number, context.now());
-      count(connection, std::exchange(connection.left, left) - left, carried_);
-      shares_.remove(number);
-      connection.state = State::cut_off;
-      last_activity_ = context.now();
-    }
-    choose_route(context, connection);
-    if (connection.state == State::cut_off && steering_->is_whole(connection.route)) {
-      if (connection.messages.front().size.count == 0) {
-        begin_next(context, number);
-      } else {
-        move(context, number);
-      }
+  const bool stops_flows = is_down || topology_.link(change.link).is_fat_pipe;
+  for (std::uint32_t number = 0;
+       (stops_flows || change.has_recovered) && number < connections_.size(); ++number) {
+    const Connection& connection = connections_[number];
+    const bool is_hit = std::ranges::count(connection.route, change.link) > 0;
+    if (!connection.messages.empty() &&
+        ((stops_flows && is_hit) ||
+         (change.has_recovered && (is_hit || connection.is_off_course)))) {
+      reroute(context, number);
     }
   }
   // The wake may be for a flow that has stopped.

@@ -64,6 +64,7 @@ class Fluid {
   bool choose_route(const Self& context, Connection& connection);
   void begin_next(Self& context, std::uint32_t number);
   void move(const Self& context, std::uint32_t number);
+  void reroute(Self& context, std::uint32_t number);
   void finish(Self& context, std::uint32_t number);
   void deliver(Self& context, Connection& connection);
   static void count(const Connection& connection, double bytes, std::vector<double>& carried);

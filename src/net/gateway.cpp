@@ -65,8 +65,9 @@ void Gateway::set_bandwidth(LinkId link, Rate bandwidth) {
   Network* const network = state_->network;
   network->require_changeable(link, bandwidth);
   state_->once_started([=](EntityContext& context) {
-    for (const Address<LinkChanged>& entity : network->record_bandwidth(link, bandwidth)) {
-      context.send(entity, LinkChanged{link}, Ticks{});
+    const LinkNews news = network->record_bandwidth(link, bandwidth);
+    for (const Address<LinkChanged>& entity : news.entities) {
+      context.send(entity, news.change, Ticks{});
     }
   });
 }

@@ -127,7 +127,7 @@ void Host::receive(Context<Host>& context, TimerDue event) {
 }
 
 void Host::receive(Context<Host>& context, LinkChanged change) {
-  ports_.adjust(context.timebase(), *fabric_, change.link);
+  ports_.adjust(context, *fabric_, change.link);
   for (Connection* const connection : std::exchange(cut_off_, {})) {
     connection->has_turn = !fabric_->steering().works_both_ways(connection->sender.channel());
     if (connection->has_turn) {
@@ -141,9 +141,6 @@ void Host::receive(Context<Host>& context, LinkChanged change) {
 /// Acts on any change in a connection. It may close it.
 void Host::attend(Context<Host>& context, Connection& connection) {
   follow_deadline(context, connection);
-  if (!connection.has_turn && !fabric_->steering().keeps_order()) [[unlikely]] {
-    connection.port = port_for(connection.sender.channel());
-  }
   if (!connection.has_turn && queue_or_rest(context, connection)) {
     serve(context, connection.port);
   }
@@ -181,12 +178,29 @@ void Host::serve(Context<Host>& context, std::uint32_t port) {
       return;
     }
     Connection& connection = *turns.waiting.pop();
+    if (turns_.size() > 1 && move_to_best_port(context, connection)) [[unlikely]] {
+      continue;
+    }
     if (connection.sender.has_packet()) {
       transmit(context, connection);
       turns.link_free_at = ports_.free_at(port);
     }
     queue_or_rest(context, connection);
   }
+}
+
+/// Returns whether the connection now waits at another port, since a link has failed or recovered.
+bool Host::move_to_best_port(Context<Host>& context, Connection& connection) {
+  const std::uint32_t port = port_for(connection.sender.channel());
+  if (std::exchange(connection.port, port) == port) {
+    return false;
+  }
+  Turns& turns = turns_[port];
+  turns.waiting.push(&connection);
+  if (!std::exchange(turns.wake_scheduled, true)) {
+    context.schedule(LinkFree{port}, Ticks{});
+  }
+  return true;
 }
 
 void Host::transmit(Context<Host>& context, Connection& connection) {

@@ -71,6 +71,7 @@ class Host {
   void attend(Context<Host>& context, Connection& connection);
   bool queue_or_rest(Context<Host>& context, Connection& connection);
   void serve(Context<Host>& context, std::uint32_t port);
+  bool move_to_best_port(Context<Host>& context, Connection& connection);
   void transmit(Context<Host>& context, Connection& connection);
   static void follow_deadline(Context<Host>& context, Connection& connection);
   [[nodiscard]] std::uint32_t port_for(const Channel& channel) const;

@@ -64,9 +64,7 @@ class LogGPNetwork final : public Network {
 
  protected:
   [[nodiscard]] Address<Send> entry(HostId host) const override { return hosts_[host.index]; }
-  std::vector<Address<LinkChanged>> change(LinkId /*link*/, Rate /*bandwidth*/) override {
-    return {};
-  }
+  LinkNews change(LinkId /*link*/, Rate /*bandwidth*/) override { return {}; }
 
  private:
   std::shared_ptr<LogGPState> state_;

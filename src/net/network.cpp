@@ -40,20 +40,23 @@ void Network::require_changeable(LinkId link, Rate bandwidth) const {
   require_at_least(bandwidth.bits_per_second, 0, "bandwidth");
 }
 
-std::vector<Address<LinkChanged>> Network::record_bandwidth(LinkId link, Rate bandwidth) {
+LinkNews Network::record_bandwidth(LinkId link, Rate bandwidth) {
   require_changeable(link, bandwidth);
   return change(link, bandwidth);
 }
 
 void Network::set_bandwidth(LinkId link, Rate bandwidth) {
   std::ignore = simulation_->peek();  // starts it, and refuses during a run
-  for (const Address<LinkChanged>& entity : record_bandwidth(link, bandwidth)) {
-    simulation_->inject(entity, LinkChanged{link}, simulation_->now());
+  const LinkNews news = record_bandwidth(link, bandwidth);
+  for (const Address<LinkChanged>& entity : news.entities) {
+    simulation_->inject(entity, news.change, simulation_->now());
   }
 }
 
 Ticks Network::end_of_report(Ticks last) const {
-  return simulation_->peek() == Ticks::never() ? last : std::max(last, simulation_->now());
+  return simulation_->peek() == Ticks::never() && !expects_changes_
+             ? last
+             : std::max(last, simulation_->now());
 }
 
 ClientId Network::add_client(const std::function<Address<Notice>(HostId)>& at_host) {

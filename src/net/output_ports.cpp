@@ -28,12 +28,12 @@ OutputPorts::OutputPorts(const EntityContext& context, const Fabric& fabric, Nod
       details.totals.buffer = fabric.buffer(bandwidth);
       details.totals.ecn_threshold = fabric.ecn_threshold(bandwidth);
     }
-    adjust(context.timebase(), fabric, id);
+    adjust(context, fabric, id);
     ++id.index;
   }
 }
 
-void OutputPorts::adjust(const Timebase& timebase, const Fabric& fabric, LinkId link) {
+void OutputPorts::adjust(const EntityContext& context, const Fabric& fabric, LinkId link) {
   const std::uint32_t number = link.index - first_link_.index;
   if (number >= ports_.size()) {
     return;
@@ -42,7 +42,14 @@ void OutputPorts::adjust(const Timebase& timebase, const Fabric& fabric, LinkId 
   LinkReport& totals = details.totals;
   totals.peak_queue = std::max(totals.peak_queue, bytes_sent_in(number, details.peak).count);
   details.peak = {};
-  const double ticks_per_byte = details.ticks_per_byte = fabric.ticks_per_byte(link, timebase);
+  const double ticks_per_byte = fabric.ticks_per_byte(link, context.timebase());
+  if (Port& port = ports_[number]; port.free_at > context.now()) {
+    const auto before = static_cast<double>(port.backlog(context.now()).count);
+    const double bytes = before / details.ticks_per_byte;
+    port.double_area += bytes * ((bytes * ticks_per_byte) - before);
+    port.free_at = saturating_add(context.now(), limit_of(bytes * ticks_per_byte));
+  }
+  details.ticks_per_byte = ticks_per_byte;
   const auto mtu = static_cast<double>(fabric.options().mtu.count);
   // The extra tick forgives rounding, which would drop from a stream that fits exactly.
   details.drop_above =

@@ -42,8 +42,9 @@ class OutputPorts {
     context.send(port.link, packet, std::max(backlog, not_before - now));
   }
 
-  /// Takes on the link's present bandwidth. Packets that it has accepted keep their times.
-  void adjust(const Timebase& timebase, const Fabric& fabric, LinkId link);
+  /// Takes on the link's present bandwidth. The queue drains at that, but its packets were sent on
+  /// as they came, and keep their times.
+  void adjust(const EntityContext& context, const Fabric& fabric, LinkId link);
 
   void prefetch_port(std::uint32_t number) const { prefetch(&ports_[number]); }
 

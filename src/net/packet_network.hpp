@@ -121,17 +121,16 @@ class PacketNetwork : public Network {
   [[nodiscard]] Address<Send> entry(HostId host) const override { return hosts_[host.index]; }
 
   /// The link's own node hears of it. If it recovers, so do the hosts, which may be waiting.
-  std::vector<Address<LinkChanged>> change(LinkId link, Rate bandwidth) override {
+  LinkNews change(LinkId link, Rate bandwidth) override {
     if (link.index >= graph().link_target.size()) {
       return {};
     }
-    std::vector<Address<LinkChanged>> entities{address<LinkChanged>(graph().source_of(link))};
-    for (NodeId host; fabric_->steering().is_down(link) && host.index < hosts_.size();
-         ++host.index) {
-      entities.push_back(address<LinkChanged>(host));
+    LinkNews news{fabric_->steering().set_bandwidth(link, bandwidth),
+                  {address<LinkChanged>(graph().source_of(link))}};
+    for (NodeId host; news.change.has_recovered && host.index < hosts_.size(); ++host.index) {
+      news.entities.push_back(address<LinkChanged>(host));
     }
-    fabric_->steering().set_bandwidth(link, bandwidth);
-    return entities;
+    return news;
   }
 
  private:

@@ -1,6 +1,8 @@
 #include "tickwise/net/platform.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -17,6 +19,34 @@ using Point = Zones::Point;
 constexpr std::int64_t kMaxNesting = 64;
 /// What SimGrid gives a host that has no listed route to itself.
 constexpr LinkSpec kDefaultLoopback{80_Gbps, 0_s, true};
+
+/// Finds the shortest paths when a packet first needs one, since flows never do.
+class LateRouter final : public Router {
+ public:
+  LateRouter(const SwitchGraph& graph, std::uint32_t hosts)
+      : graph_{
+            graph.first_link, graph.link_target, std::vector<std::string>(graph.node_count()), {}},
+        hosts_(hosts) {}
+
+  [[nodiscard]] std::uint32_t next_port(NodeId node, HostId destination,
+                                        std::uint64_t entropy) const override {
+    const Router* router = ready_.load(std::memory_order_acquire);  // pairs with the store below
+    if (router == nullptr) [[unlikely]] {
+      const std::scoped_lock lock(mutex_);
+      if (graph_.router == nullptr) {
+        graph_.router = shortest_paths(graph_, hosts_);
+      }
+      ready_.store(router = graph_.router.get(), std::memory_order_release);
+    }
+    return router->next_port(node, destination, entropy);
+  }
+
+ private:
+  mutable SwitchGraph graph_;
+  std::uint32_t hosts_;
+  mutable std::mutex mutex_;
+  mutable std::atomic<const Router*> ready_ = nullptr;
+};
 
 /// If the links all join the hosts and switches of one cluster, but for loopbacks, this puts them
 /// in the order of a switch graph and returns that. `renumbered` gives each link's new number.
@@ -38,7 +68,8 @@ std::optional<SwitchGraph> switches_of(PlatformLinks& links, const std::vector<s
   std::vector<std::string> names = numbered_nodes(std::ssize(hosts), nodes - std::ssize(hosts));
   std::ranges::copy(hosts, names.begin());
   Wiring wiring(std::move(names), cables);
-  wiring.graph.router = shortest_paths(wiring.graph, static_cast<std::uint32_t>(hosts.size()));
+  wiring.graph.router =
+      std::make_unique<LateRouter>(wiring.graph, static_cast<std::uint32_t>(hosts.size()));
 
   std::vector<std::uint32_t> next = wiring.graph.first_link;
   const std::vector<std::string> old_names = links.names;

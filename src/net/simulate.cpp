@@ -77,8 +77,12 @@ StopReason Run::advance(Duration until, const std::function<bool(std::uint64_t)>
     }
     options.until = std::min({end, next_sample_, next_change()});
     StopReason reason = simulation_.run(options);
-    if (reason == StopReason::idle && !failed_.empty() && !changes_.empty()) {
-      reason = StopReason::limit;  // messages may be waiting for a link
+    const bool may_resume = !failed_.empty() && !changes_.empty();
+    attachment_.network().expect_changes(may_resume);
+    if (reason == StopReason::idle && may_resume) {
+      reason = StopReason::limit;
+    } else if (reason == StopReason::idle) {
+      changes_.clear();
     }
     if (reason != StopReason::limit) {
       return reason;

@@ -35,7 +35,8 @@ Steering::Steering(Topology topology, Routing routing, Seed seed)
       salt_(RandomStream(seed, "ecmp")()),
       topology_(std::move(topology)) {}
 
-void Steering::set_bandwidth(LinkId link, Rate bandwidth) {
+LinkChanged Steering::set_bandwidth(LinkId link, Rate bandwidth) {
+  const LinkChanged change{link, is_down(link) && bandwidth != Rate{}};
   if (bandwidths_.empty()) {
     for (const LinkSpec& spec : topology_.links()) {
       bandwidths_.push_back(spec.bandwidth);
@@ -45,7 +46,8 @@ void Steering::set_bandwidth(LinkId link, Rate bandwidth) {
   down_count_ += bandwidth == Rate{} ? 1U : 0U;
   bandwidths_[link.index] = bandwidth;
   is_plain_ = routing_ == Routing::ecmp && !any_down();
-  keeps_order_ = keeps_order_ && !any_down();
+  keeps_order_ = false;
+  return change;
 }
 
 bool Steering::is_whole(const std::vector<LinkId>& route) const {

@@ -14,7 +14,7 @@ class Steering {
  public:
   Steering(Topology topology, Routing routing, Seed seed);
 
-  void set_bandwidth(LinkId link, Rate bandwidth);
+  LinkChanged set_bandwidth(LinkId link, Rate bandwidth);
   [[nodiscard]] Rate bandwidth(LinkId link) const {
     return bandwidths_.empty() ? topology_.link(link).bandwidth : bandwidths_[link.index];
   }
@@ -25,7 +25,7 @@ class Steering {
 
   /// Whether the router's choice for `hash` is all there is to it.
   [[nodiscard]] bool is_plain() const { return is_plain_; }
-  /// Whether all the packets of a connection have always had one route.
+  /// Whether all the packets of a connection have always had one route, at one speed.
   [[nodiscard]] bool keeps_order() const { return keeps_order_; }
   [[nodiscard]] std::uint64_t hash(const Channel& channel) const { return channel.entropy(salt_); }
 

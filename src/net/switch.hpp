@@ -24,7 +24,7 @@ class Switch {
   }
 
   void receive(const EntityContext& context, LinkChanged change) {
-    ports_.adjust(context.timebase(), *fabric_, change.link);
+    ports_.adjust(context, *fabric_, change.link);
   }
 
   void prefetch_for(const Packet& packet) const { ports_.prefetch_port(port_for(packet)); }

@@ -48,27 +48,36 @@ TEST(Replay, GivesOneAnswerOnAnyNumberOfThreads) {
   }
 }
 
-TEST(MatchList, TakesTheOldestThatFitsAsAPlainListDoes) {
-  using List = MatchList<int>;
+template <Wildcards Side>
+void compare_with_a_plain_list() {
+  using List = MatchList<int, Side>;
+  using Entry = typename List::Entry;
   List indexed;
-  std::list<List::Entry> plain;
+  std::list<Entry> plain;
   RandomStream stream({}, "case");
-  const auto draw = [&] { return stream.below(30) == 0 ? kAny : stream.below(12); };
   for (int i = 0; i < 20'000; ++i) {
-    const List::Entry entry{draw(), draw(), i};
-    if (stream.below(4) < (i / 500 % 3 == 0 ? 3U : 1U)) {
+    const bool adds = stream.below(4) < (i / 500 % 3 == 0 ? 3U : 1U);
+    const bool may_be_any = adds == (Side == Wildcards::in_entries);
+    const auto draw = [&] { return may_be_any && stream.below(9) == 0 ? kAny : stream.below(12); };
+    const Entry entry{draw(), draw(), i};
+    if (adds) {
       indexed.add(entry);
       plain.push_back(entry);
       continue;
     }
     const auto oldest =
         std::ranges::find_if(plain, [&](auto& it) { return it.fits(entry.peer, entry.tag); });
-    const List::Entry taken = indexed.take(entry.peer, entry.tag).value_or(List::Entry{0, 0, -1});
+    const Entry taken = indexed.take(entry.peer, entry.tag).value_or(Entry{0, 0, -1});
     ASSERT_EQ(taken.value, oldest == plain.end() ? -1 : oldest->value);
     if (oldest != plain.end()) {
       plain.erase(oldest);
     }
   }
+}
+
+TEST(MatchList, TakesTheOldestThatFits) {
+  compare_with_a_plain_list<Wildcards::in_entries>();
+  compare_with_a_plain_list<Wildcards::in_requests>();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ import pytest
 import tickwise as tw
 from tickwise import collectives, net
 from tickwise.cli import main
+from tickwise.collectives.placement import read_hosts
 
 TREE = net.fat_tree(4)
 each_model = pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_placements():
     jobs = [collectives.barrier(3), collectives.barrier(4)]
     assert hosts(jobs) == list(range(7))
     assert hosts(jobs, ranks_per_host=2) == [0, 0, 1, 2, 2, 3, 3]
-    assert hosts(jobs, placement=[[9, 9, 2], range(4)]) == [9, 9, 2, 0, 1, 2, 3]
+    assert hosts(jobs, placement=[[9, "host9", 2], range(4)]) == [9, 9, 2, 0, 1, 2, 3]
     drawn = hosts(jobs, placement="random", seed=1)
     assert len(set(drawn)) == 7
     assert drawn == hosts(jobs, placement="random", seed=1) != hosts(jobs, placement="random")
@@ -110,6 +111,44 @@ def test_a_failed_link_delays_or_stops_a_job():
         collectives.replay(job, TREE, link_changes=outage[:1])
 
 
+def test_empty_messages_wait_for_one_of_two_failed_cables():
+    topology = net.leaf_spine(leaves=2, spines=2, hosts_per_leaf=4, latency=0)
+    changes = [(0, ("leaf0", f"spine{i}"), 0) for i in (0, 1)] + [(1, ("leaf0", "spine1"), None)]
+    assert collectives.replay(collectives.barrier(8), topology, link_changes=changes).makespan == 1
+
+
+def test_a_computation_that_outlasts_the_run_is_unfinished():
+    schedule = collectives.parse_goal("num_ranks 1 rank 0 { calc 10000 }")
+    assert collectives.replay(schedule, until="1us").counters["unfinished"] == 1
+    assert collectives.replay(schedule, until="10us").makespan == 10e-6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3, 3, 8",
+        "host3:2\r\n\r\nhost8\r\n",
+        "# mine\nhost3 slots=2\n8,\n",
+        "Plan\nRank;Host\n2;8\n0;3\n1;host3\n",
+    ],
+)
+def test_files_of_hosts(text, write):
+    assert read_hosts(write(text), TREE) == [3, 3, 8]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0 3\n1 0\n", "line 1: put one host on each"),
+        ("1\n99\n", "line 2: a host must be from 0 to 15"),
+        ("host\nx\n", 'line 2: there is no host "x"'),
+    ],
+)
+def test_bad_files_of_hosts(text, message, write):
+    with pytest.raises(tw.InputError, match=message):
+        read_hosts(write(text), TREE)
+
+
 def test_the_timeline_is_kept_while_it_is_small():
     assert len(collectives.replay(collectives.barrier(4, repeats=12_500)).timeline) == 200_000
     large = collectives.barrier(4, repeats=12_501)
@@ -135,7 +174,7 @@ def test_the_gantt_chart_and_the_trace_show_every_step(tmp_path):
     ("options", "message"),
     [
         ({"topology": net.star(3)}, "need 4 hosts, but the topology has 3"),
-        ({"model": net.FlowModel()}, "only LogGP can do without a topology"),
+        ({"model": net.PacketModel()}, "only LogGP can do without a topology"),
         ({"placement": [0, 1]}, "lists 2 hosts for 4 ranks"),
         ({"placement": "cyclic"}, "placement must be"),
         ({"ranks_per_host": 0}, "ranks_per_host must be from 1"),
@@ -158,7 +197,7 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     ring = "allreduce --ranks 4 --size 4MB"
     assert run(f"{ring} --save-goal ring.goal --plot gantt.png --timeline trace.json")[0] == 0
-    (tmp_path / "hosts").write_text("# mine\nhost3\n7, 8\n\n1\n")
+    (tmp_path / "hosts").write_text("# mine\nhost3\n7\n8\n\n1\n")
     status, out, _ = run("ring.goal --k 4 --placement hosts --json --save-ranks ranks.csv")
     expected = collectives.replay(collectives.allreduce(4, "4MB"), TREE, placement=[3, 7, 8, 1])
     assert (status, json.loads(out)["makespan"]) == (0, expected.makespan)

@@ -59,11 +59,14 @@ TEST(FairShares, GivesTheTextbookRates) {
 }
 
 /// Flows come and go, and capacities change. Even seeds have few distinct numbers, and so many
-/// ties.
+/// ties. With a hub, all flows cross one link, as in an incast.
 class Churn {
  public:
   explicit Churn(std::uint64_t seed)
-      : stream_({seed}, "case"), has_ties_(seed % 2 == 0), capacities_(1 + stream_.below(25)) {
+      : stream_({seed}, "case"),
+        has_ties_(seed % 2 == 0),
+        has_hub_(seed % 3 == 0),
+        capacities_(1 + stream_.below(has_hub_ ? 150 : 25)) {
     std::ranges::generate(capacities_, [&] { return capacity(); });
   }
 
@@ -95,6 +98,9 @@ class Churn {
       Demand& demand = flows_[flow];
       demand.route.resize(stream_.below(6));  // links may repeat
       std::ranges::generate(demand.route, [&] { return link(); });
+      if (has_hub_) {
+        demand.route.push_back(0);
+      }
       demand.cap = demand.route.empty() || stream_.below(5) == 0 ? capacity() / 4 : kNoCap;
       shares.add(flow, demand.route, demand.cap, 1);
     }
@@ -102,6 +108,7 @@ class Churn {
 
   RandomStream stream_;
   bool has_ties_;
+  bool has_hub_;
   std::vector<double> capacities_;
   std::map<std::uint32_t, Demand> flows_;
 };

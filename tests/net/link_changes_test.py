@@ -87,3 +87,49 @@ def test_bad_changes_are_refused(changes, message):
 def test_loggp_has_no_links():
     with pytest.raises(tw.InputError, match="LogGP has no links"):
         finish(net.LogGPModel(), [(0, 0, 0)])
+
+
+@each_model
+def test_a_host_with_two_cables_follows_them(model):
+    topology = net.from_edges([(0, 2), (0, 3, "10Gbps"), (1, 2), (1, 3)], hosts=2)
+    flows = {"source": [0], "destination": [1], "size": ["20MB"]}
+    for seed in range(4):
+        plain = net.simulate(topology, flows, model=model, seed=seed).duration
+        changes = [(0, 0, 0), ("100us", 0, None)]
+        result = net.simulate(topology, flows, model=model, seed=seed, link_changes=changes)
+        assert result.duration < plain + 200e-6
+
+
+def test_a_queue_keeps_its_bytes_when_its_link_speeds_up():
+    changes = [(0, 3, "10Mbps"), ("100us", 3, None)]
+    model = net.PacketModel(buffer="100pkt")
+    result = net.simulate(
+        STAR, FLOW, model=model, link_changes=changes, until="1ms", queue_interval="5us"
+    )
+    assert result.queues.max().max() <= 150_000
+    assert 0 < result.links["mean_queue"][3] < result.links["peak_queue"][3] <= 150_000
+
+
+@each_model
+def test_stages_give_the_same_result_and_count_the_wait(model):
+    changes = [("1ms", 0, 0), (1, 0, None), (9, 0, "1Gbps")]
+    run = net.Run(STAR, FLOW, model=model, link_changes=changes)
+    assert run.advance(0.5).result().duration == 0.5
+    assert run.advance(10).advance().result() == net.simulate(
+        STAR, FLOW, model=model, link_changes=changes
+    )
+
+
+def test_tables_with_nullable_columns():
+    changes = pd.DataFrame(
+        {"time": [0, 1], "link": [0, 0], "bandwidth": [0, None]}
+    ).convert_dtypes()
+    assert finish(net.FlowModel(), changes) == 1.1
+    for caps in (
+        pd.array([4 * 10**9, None], "Int64"),
+        pd.Categorical(["4Gbps", None]),
+        ["4Gbps", ""],
+    ):
+        flows = {"source": [0, 1], "destination": [1, 0], "size": [1e8, 1e8], "max_rate": caps}
+        result = net.simulate(STAR, flows, model=net.FlowModel())
+        assert result.flows["finish"].round(3).tolist() == [0.2, 0.1]

@@ -16,6 +16,7 @@ def nanoseconds(flows, hosts=4, **options):
 def test_one_message():
     assert nanoseconds({"src": [0], "dst": [1], "size": [101]}) == [1500 + 2500 + 1500 + 600]
     assert nanoseconds({"src": [0], "dst": [1], "size": [101]}, O="8ns/B") == [5500 + 800]
+    assert nanoseconds({"src": [0], "dst": [1], "size": [101]}, G="1GB/s") == [5500 + 100]
     assert nanoseconds({"src": [0, 2], "dst": [1, 2], "size": [0, 9]}) == [5500, 0]
 
 
@@ -54,7 +55,7 @@ def test_a_large_send_waits_for_the_receiver(size, free):
 
 
 def test_costs_need_units():
-    with pytest.raises(tw.InputError, match=r'L needs a unit, as in "2\.5us"'):
+    with pytest.raises(tw.InputError, match=r'L needs a unit, as in "1\.5us"'):
         net.LogGPModel(L=2500)
     with pytest.raises(tw.InputError, match='G must be a time per byte, such as "6ns/B"'):
         net.LogGPModel(G="6ns")

@@ -126,6 +126,24 @@ def test_names_and_pickles(save):
     assert result.flows["finish"][0] == pytest.approx(5 + 1e6 / (70 * 2**20))
 
 
+def test_a_name_that_is_a_number_is_not_a_row(save):
+    settings = '<config><prop id="network/model" value="CM02"/></config>'
+    topology = net.read_simgrid_platform(
+        save(settings + zone(HOSTS, link("1", 1), link("0", 1), route("p", "q", "1")))
+    )
+    flows = {"source": [0], "destination": [1], "size": [4]}
+    result = net.simulate(topology, flows, model=net.FlowModel(), link_changes=[(0, "1", 16)])
+    assert result.flows["finish"][0] == 2.001
+
+
+def test_flows_run_on_a_tree_that_is_too_large_for_packets(save):
+    shape = 'topology="FAT_TREE" topo_parameters="3;4,110,110;1,2,2;1,1,1"'
+    topology = net.read_simgrid_platform(save(zone(cluster(48_400, shape))))
+    assert len(topology.route(0, 48_399)) == 6
+    with pytest.raises(tw.InputError, match="too many to store"):
+        net.attach(tw.Simulation(), topology)
+
+
 @pytest.mark.parametrize("name", PLATFORMS)
 def test_packets_run_only_where_there_are_switches(name, save):
     topology = net.read_simgrid_platform(save(PLATFORMS[name]))
@@ -150,6 +168,7 @@ def test_packets_run_only_where_there_are_switches(name, save):
         ),
         (zone(HOSTS, link("w", "54Mbps", "WIFI")), '<link id="w">: .* sharing_policy="WIFI"'),
         (zone('<link id="w" bandwidth="1" bandwidth_file="f"/>'), "does not model bandwidth_file"),
+        (zone('<link id="w" bandwidth="1" latancy="1ms"/>'), 'no attribute "latancy"'),
         (zone('<peer id="p"/>'), "does not model <peer>"),
         ('<config><prop id="network/model" value="SMPI"/></config>', 'the setting "network/model"'),
         (zone(HOSTS, HOSTS), 'the name "p" is used twice'),

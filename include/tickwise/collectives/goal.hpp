@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,15 +12,17 @@ namespace tickwise::collectives {
 
 inline constexpr std::size_t kMaxGoalBytes = std::size_t{1} << 30U;
 
-/// Reads the Group Operation Assembly Language (Hoefler, Siebert and Lumsdaine, 2009), as LogGOPSim
-/// does. Errors name the line.
-std::shared_ptr<const Schedule> parse_goal(std::string_view text);
-
 struct GoalOptions {
-  /// Keeps the fractions of nanoseconds of a computation, which LogGOPSim cannot read.
+  /// In writing, keeps the fractions of nanoseconds of a computation, which LogGOPSim cannot read.
   bool exact_times = false;
+  /// It may throw, to give up.
+  std::function<void()> after_each_rank = [] {};
 };
 
-std::string to_goal(const Schedule& schedule, GoalOptions options = {});
+/// Reads the Group Operation Assembly Language (Hoefler, Siebert and Lumsdaine, 2009), as LogGOPSim
+/// does. Errors name the line.
+std::shared_ptr<const Schedule> parse_goal(std::string_view text, const GoalOptions& options = {});
+
+std::string to_goal(const Schedule& schedule, const GoalOptions& options = {});
 
 }  // namespace tickwise::collectives

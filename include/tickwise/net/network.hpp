@@ -78,6 +78,13 @@ struct Notice {
 /// Tells an entity of a model that a link has another bandwidth.
 struct LinkChanged {
   LinkId link;
+  bool has_recovered = false;
+};
+
+/// A change, and the entities that must hear of it.
+struct LinkNews {
+  LinkChanged change;
+  std::vector<Address<LinkChanged>> entities;
 };
 
 void require_host(HostId host, std::uint32_t host_count, const char* what);
@@ -123,9 +130,9 @@ class Network {
   /// No message between two hosts takes less.
   [[nodiscard]] virtual Duration shortest_delay() const;
 
-  /// Changes a link, and returns the entities that must be sent a `LinkChanged` now. During a run
+  /// Changes a link. The caller must send the news now. During a run
   /// only a `Gateway` may do that.
-  std::vector<Address<LinkChanged>> record_bandwidth(LinkId link, Rate bandwidth);
+  LinkNews record_bandwidth(LinkId link, Rate bandwidth);
   /// Throws unless the model could make that change.
   virtual void require_changeable(LinkId link, Rate bandwidth) const;
 
@@ -133,6 +140,8 @@ class Network {
 
   /// At zero the link has failed. Messages take another of their equal routes, or else wait.
   void set_bandwidth(LinkId link, Rate bandwidth);
+  /// Says whether a failed link is yet to change, so that a quiet network has not finished.
+  void expect_changes(bool expected) { expects_changes_ = expected; }
 
   /// How long a message takes on its route at line rate, with nothing in its way.
   [[nodiscard]] virtual Ticks idle_time(const Channel& channel, Bytes size) const = 0;
@@ -149,7 +158,7 @@ class Network {
   /// The model's entity for a host. Its `Notice` links come in the order of client, then host.
   [[nodiscard]] virtual Address<Send> entry(HostId host) const = 0;
   /// The model's part of `record_bandwidth`.
-  virtual std::vector<Address<LinkChanged>> change(LinkId link, Rate bandwidth) = 0;
+  virtual LinkNews change(LinkId link, Rate bandwidth) = 0;
   /// Where a report's time ends: now, or at the model's `last` activity if nothing more is to come.
   [[nodiscard]] Ticks end_of_report(Ticks last) const;
 
@@ -157,6 +166,7 @@ class Network {
   Simulation* simulation_;
   Topology topology_;
   std::uint32_t client_count_ = 0;
+  bool expects_changes_ = false;
 };
 
 /// The description of how a network behaves. To change fidelity, change this one argument.

@@ -95,7 +95,9 @@ class ScheduleBuilder:
         )
         for step in steps:
             if not isinstance(step, Step) or step.builder is not self or step.rank != rank:
-                raise InputError(f"after must be steps of rank {rank}, got {reprlib.repr(step)}")
+                raise InputError(
+                    f"after must be steps of rank {rank} of this builder, got {reprlib.repr(step)}"
+                )
         cpu, nic = whole(cpu, "cpu", bits=8), whole(nic, "nic", bits=8)
         earlier = [step.number for step in steps]
         number = self._native.add(rank, KINDS.index(kind), size, time, peer, tag, cpu, nic, earlier)

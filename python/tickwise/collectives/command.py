@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from tickwise import collectives, net
-from tickwise.core.arguments import whole
+from tickwise.collectives.placement import HostFinder, Placement, read_hosts
 from tickwise.core.commands import (
     add_options,
     call_with,
@@ -19,8 +19,8 @@ from tickwise.core.commands import (
     json_rows,
     save_plots,
 )
-from tickwise.core.errors import InputError, located
-from tickwise.core.files import read_text, write_csv
+from tickwise.core.errors import InputError
+from tickwise.core.files import write_csv
 from tickwise.net import command_options
 
 _SCHEDULE_OPTIONS = {
@@ -51,7 +51,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--placement",
         default="linear",
         metavar="X",
-        help="linear (default), random, or a file with the host of each rank, by number or name",
+        help="linear (default), random, or each rank's host: with commas, or in a file",
     )
     add_options(group, _PLACEMENT_OPTIONS)
     group.add_argument(
@@ -75,8 +75,6 @@ def _schedules(options: argparse.Namespace) -> list[collectives.Schedule]:
     given = given_options(options, _SCHEDULE_OPTIONS)
     known = {name.replace("_", ""): name for name in collectives.algorithms()}
     names = [known.get(re.sub("[-_]", "", job.lower())) for job in options.jobs]
-    if given and not any(names):
-        raise InputError(f"{flag(next(iter(given)))} does not apply to a GOAL file")
     schedules = []
     for job, name in zip(options.jobs, names, strict=True):
         if name is None and not Path(job).exists():
@@ -86,23 +84,24 @@ def _schedules(options: argparse.Namespace) -> list[collectives.Schedule]:
             if name is None
             else call_with(getattr(collectives, name), name, given)
         )
+    if given and not any(names):
+        raise InputError(f"{flag(next(iter(given)))} does not apply to a GOAL file")
     return schedules
 
 
 def _placement(
-    path: str, jobs: list[collectives.Schedule], topology: net.Topology | None
-) -> list[list[int]]:
-    file = read_text(path)
-    numbers = {name: number for number, name in enumerate(topology.hosts)} if topology else {}
-    hosts = []
-    for line_number, line in file.lines():
-        with located(file.place(line_number)):
-            for word in re.findall(r"[^\s,;]+", line.partition("#")[0]):
-                if word not in numbers and not word.isdecimal():
-                    raise InputError(f'there is no host "{word:.60}"')
-                hosts.append(numbers[word] if word in numbers else whole(word, "a host"))
+    text: str, jobs: list[collectives.Schedule], topology: net.Topology | None
+) -> Placement:
+    if text.lower() in ("linear", "random"):
+        return text
+    if Path(text).exists():
+        hosts = read_hosts(text, topology)
+    elif "," in text:
+        hosts = list(map(HostFinder(topology), text.split(",")))
+    else:
+        raise InputError(f"--placement {text} is not linear, random, a file or a list of hosts")
     if len(hosts) != (ranks := sum(job.ranks for job in jobs)):
-        raise InputError(f"{path}: it lists {len(hosts)} hosts for {ranks} ranks")
+        raise InputError(f"{text}: it lists {len(hosts)} hosts for {ranks} ranks")
     rest = iter(hosts)
     return [[next(rest) for _ in range(job.ranks)] for job in jobs]
 
@@ -124,9 +123,7 @@ def _run(options: argparse.Namespace) -> None:
     jobs = _schedules(options)
     topology = command_options.topology(options) if command_options.has_topology(options) else None
     model = command_options.model(options, "loggp" if topology is None else "flow")
-    placement = options.placement
-    if placement.lower() not in ("linear", "random"):
-        placement = _placement(placement, jobs, topology)
+    placement = _placement(options.placement, jobs, topology)
     if options.save_goal:
         collectives.write_goal(jobs[0], options.save_goal)
     result = collectives.replay(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["timeline", "finish"]
 
-_MOST_RANKS = 128
+_MOST_RANKS = 64
 _MOST_JOBS = 10
 # The offset and height of each kind's band within a rank's row.
 _BANDS = {"send": (-0.42, 0.28), "receive": (-0.14, 0.28), "compute": (0.14, 0.28)}
@@ -55,6 +55,7 @@ def _timeline(result: Result, ax: Axes) -> None:
                 edgecolors="white",
                 linewidths=edges,
                 label=kind,
+                snap=False,
             )
             bands.append(ax.add_collection(band))
     ax.autoscale_view()

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Self
 
 from tickwise import _native
+from tickwise.collectives.placement import Placement, hosts_of_jobs
 from tickwise.collectives.result import Result, result_of
 from tickwise.collectives.schedule import Schedule
-from tickwise.core.arguments import Quantity, instance, sequence, whole
-from tickwise.core.errors import InputError
+from tickwise.core.arguments import Quantity, instance, whole
 from tickwise.core.progress import progress_bar
 from tickwise.net.flow_table import flow_table, native_flows
 from tickwise.net.link_changes import LinkChanges
@@ -23,8 +20,6 @@ from tickwise.net.topology import Topology
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Placement: TypeAlias = str | Iterable[int] | Iterable[Iterable[int]]
 
 _TIMELINE_LIMITS = {None: None, False: 0, True: 20_000_000}
 
@@ -60,7 +55,7 @@ class Replay:
         if model is None:
             model = LogGPModel() if topology is None else FlowModel()
         self._native = _native.Replay(
-            list(zip(schedules, _hosts(placement, len(jobs)), strict=True)),
+            list(zip(schedules, hosts_of_jobs(placement, len(jobs), topology), strict=True)),
             None if topology is None else topology._native,
             native_model(model),
             isinstance(placement, str) and placement.lower() == "random",
@@ -82,25 +77,6 @@ class Replay:
         with self._lock:
             native = self._native.result()
         return result_of(native, self._topology, self._background)
-
-
-def _hosts(placement: Placement, jobs: int) -> list[NDArray[np.uint32]]:
-    """The hosts of each job, or none where the engine is to choose."""
-    if isinstance(placement, str):
-        if placement.lower() not in ("linear", "random"):
-            raise InputError(
-                f'placement must be "linear", "random" or hosts, got "{placement:.60}"'
-            )
-        return [np.zeros(0, np.uint32)] * jobs
-    lists = sequence(placement, "placement")
-    if not lists or not isinstance(lists[0], Iterable):
-        lists = [lists]
-    hosts = [
-        [whole(it, "a host in placement") for it in sequence(job, "placement")] for job in lists
-    ]
-    if len(hosts) != jobs or not all(hosts):
-        raise InputError(f"placement must have a list of hosts for each of the {jobs} jobs")
-    return [np.array(job, np.uint32) for job in hosts]
 
 
 def replay(

@@ -51,7 +51,7 @@ class StoredSchedule(Schedule):
 
 def parse_goal(text: str) -> Schedule:
     """The schedule in GOAL text."""
-    valid = instance(text, str, "text").encode(errors="replace")
+    valid = instance(text, str, "text").replace("\xa0", " ").encode(errors="replace")
     return StoredSchedule(_native.parse_goal(valid.decode()))
 
 
@@ -59,7 +59,7 @@ def read_goal(path: FilePath) -> Schedule:
     """The schedule in a GOAL text file, as LogGOPSim's tools write them."""
     file = read_text(path)
     with located(file.name):
-        return StoredSchedule(_native.parse_goal(file.text))
+        return parse_goal(file.text)
 
 
 def write_goal(schedule: Schedule, path: FilePath) -> None:

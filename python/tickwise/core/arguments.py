@@ -84,9 +84,10 @@ def with_a_unit(value: object, dimension: Dimension, what: str) -> float:
     """For where a bare number, other than 0, invites a mistake."""
     given = quantity(value, what)
     if given.dimension is Dimension.none and given.value != 0:
-        raise InputError(
-            f'{what} needs a unit, as in "{show(given.value / 1e9, dimension)}", got {value}'
-        )
+        example = "6ns/B" if dimension is Dimension.time_per_byte else "1.5us"
+        raise InputError(f'{what} needs a unit, as in "{example}", got {value}')
+    if (given.dimension, dimension) == (Dimension.rate, Dimension.time_per_byte) and given.value:
+        return 8 / given.value
     return given.value_in(dimension, what)
 
 

@@ -74,7 +74,7 @@ def save_plots(plot: Callable[..., object], kinds: Sequence[str], path: str) -> 
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(5.5 * len(kinds), 4.2), layout="constrained")
-    for kind, ax in zip(kinds, figure.subplots(1, len(kinds)), strict=True):
+    for kind, ax in zip(kinds, figure.subplots(1, len(kinds), squeeze=False)[0], strict=True):
         plot(kind, ax=ax)
     figure.savefig(path, dpi=150)
 

@@ -107,7 +107,7 @@ def _run(options: argparse.Namespace) -> None:
         queue_interval=options.queue_interval,
         **command_options.run_arguments(options),
     )
-    print(_as_json(result) if options.json else f"{topology}\n{result}")
+    print(_as_json(result) if options.json else f"{topology}\n{model}\n{result}")
     for table in _TABLES:
         if path := vars(options)[f"save_{table}"]:
             write_csv(getattr(result, table), path, index=table != "flows")

@@ -95,7 +95,7 @@ def declare(parser: argparse.ArgumentParser, *, default_topology: str, default_m
         nargs=3,
         action="append",
         metavar=("TIME", "LINK", "BANDWIDTH"),
-        help="change a link, given by row, name or NODE,NODE; 0 fails it, and full restores it",
+        help="change a link, by name, or else row, or NODE,NODE; 0 fails it, and full restores it",
     )
 
 
@@ -107,8 +107,6 @@ def topology(options: argparse.Namespace) -> net.Topology:
     given = given_options(options, _TOPOLOGY_OPTIONS)
     chosen = options.topology or "fat-tree"
     if (name := chosen.lower().replace("_", "-")) in _TOPOLOGIES:
-        if "dimensions" in given:
-            given["dimensions"] = str(given["dimensions"]).lower().replace(",", "x").split("x")
         return call_with(_TOPOLOGIES[name], name, given, k=8)
     if not Path(chosen).exists():
         raise InputError(f"{chosen} is not a file, nor one of {', '.join(_TOPOLOGIES)}")
@@ -125,11 +123,8 @@ def model(options: argparse.Namespace, default: str) -> net.Model:
 
 
 def run_arguments(options: argparse.Namespace) -> dict[str, Any]:
-    def link(text: str) -> object:
-        return int(text) if text.isdecimal() else tuple(text.split(",")) if "," in text else text
-
     changes = [
-        (time, link(name), None if bandwidth.lower() == "full" else bandwidth)
-        for time, name, bandwidth in options.change or ()
+        (time, tuple(link.split(",")) if "," in link else link, bandwidth)
+        for time, link, bandwidth in options.change or ()
     ]
     return {**given_options(options, _RUN_OPTIONS), "link_changes": changes or None}

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_LINKS = 200_000
 _MOST_LABELS = 24
 _MOST_ROUTES = 20_000
-_MOST_SPREAD = 800
+_MOST_SPREAD = 1_200
 
 Points = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -53,11 +53,14 @@ def draw(topology: Topology, load: ArrayLike | None, grid: Sequence[int], ax: Ax
     else:  # without switches the links are the nodes, joined where routes go from one to the next
         sources, targets = _successions(topology)
         count = hosts + topology.link_count
-        if count <= _MOST_SPREAD:
-            points = _spread(count, sources, targets)
-        else:
-            points = _positions(count, hosts, sources, targets, ())
-        points[np.setdiff1d(np.arange(hosts, count), sources)] = np.nan  # such as loopbacks
+        drawn = np.union1d(np.arange(hosts), sources)  # which leaves out loopbacks
+        points = np.full((count, 2), np.nan)
+        ends = np.searchsorted(drawn, sources), np.searchsorted(drawn, targets)
+        is_small = len(drawn) <= _MOST_SPREAD
+        points[drawn] = (
+            _spread(len(drawn), *ends) if is_small else _positions(len(drawn), hosts, *ends, ())
+        )
+        ax.set_title("Hosts are circles, and links are squares", fontsize="small")
         lines = np.stack([points[sources], points[targets]], axis=1)
         line_colours, node_colours = np.array([[0.75, 0.75, 0.75, 1]]), colours
 

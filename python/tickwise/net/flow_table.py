@@ -94,7 +94,10 @@ def flow_table(
                 convert(f"1{unit}", column)
         cells = frame[heading.label]
         if column in CAP:
-            cells = cells.where(cells.notna(), np.inf if cells.dtype.kind == "f" else "inf")
+            is_empty = cells.isna() | cells.isin([""])
+            cells = cells.astype(float if cells.dtype.kind in "iuf" else object).mask(
+                is_empty, np.inf
+            )
         values = read_column(cells, column, convert, unit=unit, place=place, is_valid=is_valid)
         columns[column] = values.astype(dtype, copy=False)
     ours = {column: columns.get(column, np.zeros(len(frame))) for column in COLUMNS} | columns

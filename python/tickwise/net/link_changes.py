@@ -10,6 +10,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tickwise.core.arguments import Quantity, bits_per_second, period, sequence, whole
 from tickwise.core.errors import InputError, located
@@ -39,26 +40,30 @@ class LinkFinder:
     def bandwidths(self, link: object, bandwidth: object) -> list[tuple[int, float]]:
         """The rows that `link` names, each with the bandwidth, or with its own for None."""
         rows = self._rows(link)
-        if bandwidth is None or bandwidth != bandwidth:  # a table has NaN for None
+        if str(bandwidth).lower() in ("none", "full", "nan", "<na>"):  # a table has the last two
             return [(row, float(self._links["bandwidth"].iloc[row])) for row in rows]
         if not 0 <= (rate := bits_per_second(bandwidth, "bandwidth")) < math.inf:
             raise InputError(f"bandwidth must be finite and at least 0, got {bandwidth}")
         return [(row, rate) for row in rows]
 
+    def _named(self, name: str) -> NDArray[np.bool_]:
+        if "name" not in self._links:
+            return np.zeros(0, dtype=bool)
+        return self._links["name"].isin([name, f"{name}_UP", f"{name}_DOWN"]).to_numpy()
+
     def _rows(self, link: object) -> list[int]:
+        if isinstance(link, str) and link.isdecimal() and not self._named(link).any():
+            link = whole(link, "link")
         if isinstance(link, Real):
             if (row := whole(link, "link")) >= self._topology.link_count:
                 raise InputError(
                     f"link must be from 0 to {self._topology.link_count - 1}, got {row}"
                 )
             return [row]
-        links = self._links
-        found = np.zeros(0, dtype=bool)
-        if isinstance(link, str) and "name" in links:
-            found = links["name"].isin([link, f"{link}_UP", f"{link}_DOWN"]).to_numpy()
-        elif isinstance(link, tuple | list) and len(link) == 2 and "source" in links:
-            ends = [str(end) for end in link]
-            found = (links["source"].isin(ends) & links["destination"].isin(ends)).to_numpy()
+        found = self._named(link) if isinstance(link, str) else np.zeros(0, dtype=bool)
+        if isinstance(link, tuple | list) and len(link) == 2 and "source" in self._links:
+            ends = self._links[["source", "destination"]].isin([str(end) for end in link])
+            found = ends.all(axis="columns").to_numpy()
         if not found.any():
             raise InputError(
                 f"there is no link {reprlib.repr(link)}; give a row of topology.links, "

@@ -1,6 +1,8 @@
 """Reads SimGrid's platform files."""
 
 import re
+from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from tickwise import _native
@@ -16,6 +18,24 @@ _ZONES = ("zone", "AS")
 _ZONE_ROUTES = ("zoneRoute", "ASroute")
 _BESIDE_THE_NETWORK = ("prop", "disk", "mount", "storage", "storage_type", "actor", "process")
 _PROFILES = ("bandwidth_file", "latency_file", "state_file")
+_ROUTE = "src dst gw_src gw_dst symmetrical"
+_HOST = "speed power core pstate speed_file availability_file state_file coordinates"
+_ATTRIBUTES = {
+    **dict.fromkeys(_ZONES, "id routing"),
+    **dict.fromkeys(("route", *_ZONE_ROUTES), _ROUTE),
+    "host": f"id {_HOST}",
+    "router": "id coordinates",
+    "link": f"id bandwidth latency sharing_policy {' '.join(_PROFILES)}",
+    "link_ctn": "id direction",
+    "cluster": f"id prefix suffix radical {_HOST} bw lat sharing_policy topology topo_parameters "
+    "bb_bw bb_lat bb_sharing_policy router_id limiter_link loopback_bw loopback_lat",
+}
+_OUR_SETTINGS = {
+    "network/model": "CM02",
+    "network/crosstraffic": "0",
+    "network/TCP-gamma": "0",
+    "network/weight-S": "0",
+}
 _SHARING = ("SHARED", "SPLITDUPLEX", "FULLDUPLEX", "FATPIPE")
 
 
@@ -26,16 +46,26 @@ def read_simgrid_platform(path: FilePath) -> Topology:
     """
     content = xml.read_bytes(path)
     with located(str(path)):
-        return simgrid_platform(content)
+        return PlatformTopology(Path(path).name, content)
 
 
-def simgrid_platform(content: bytes) -> Topology:
-    root = xml.parse(content)
-    if root.tag != "platform":
-        raise InputError(f"it is not a SimGrid platform: it begins with <{root.tag}>")
-    platform = _native.Platform()
-    _add_contents(platform, root)
-    return Topology(platform.finish(), simgrid_platform, content=content)
+class PlatformTopology(Topology):
+    """It compares and pickles as the content of its file."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        root = xml.parse(content)
+        if root.tag != "platform":
+            raise InputError(f"it is not a SimGrid platform: it begins with <{root.tag}>")
+        platform = _native.Platform()
+        _add_contents(platform, root)
+        super().__init__(platform.finish(), read_simgrid_platform, path=name)
+        self._name, self._content = name, content
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PlatformTopology, (self._name, self._content)
+
+    def _key(self) -> tuple[object, ...]:
+        return (self._content,)
 
 
 def _add_contents(platform: _native.Platform, zone: Element) -> None:
@@ -48,9 +78,16 @@ def _add_contents(platform: _native.Platform, zone: Element) -> None:
             _add(platform, element)
 
 
+def _check_attributes(element: Element) -> None:
+    for name, value in element.items() if element.tag in _ATTRIBUTES else ():
+        if name in _PROFILES and value:
+            raise NotModelledError(f"{name}; see link_changes")
+        if name not in _ATTRIBUTES[element.tag].split():
+            raise InputError(f'<{element.tag}> has no attribute "{name:.60}" that we know')
+
+
 def _add(platform: _native.Platform, element: Element) -> None:
-    for profile in filter(element.get, _PROFILES):
-        raise NotModelledError(f"{profile}; see link_changes")
+    _check_attributes(element)
     if element.tag in _ZONES:
         routing = _choice(element, "routing", ("Full", "Floyd", "None"))
         platform.begin_zone(attribute(element, "id"), routing == "Floyd")
@@ -69,8 +106,8 @@ def _add(platform: _native.Platform, element: Element) -> None:
     elif element.tag == "cluster":
         _add_cluster(platform, element)
     elif element.tag == "config":
-        for name in (it.get("id", "") for it in element):
-            if name.startswith(("network/", "smpi/")):
+        for name, value in ((it.get("id", ""), it.get("value", "")) for it in element):
+            if name.startswith(("network/", "smpi/")) and _OUR_SETTINGS.get(name) != value:
                 raise NotModelledError(f'the setting "{name:.60}"')
     elif element.tag not in _BESIDE_THE_NETWORK:
         raise NotModelledError(f"<{element.tag}>")
@@ -101,6 +138,7 @@ def _add_route(platform: _native.Platform, route: Element) -> None:
     for hop in route:
         if hop.tag != "link_ctn":
             raise NotModelledError(f"<{hop.tag}> in a route")
+        _check_attributes(hop)
         direction = _choice(hop, "direction", ("UP", "DOWN", "NONE"), "NONE")
         hops.append((attribute(hop, "id"), None if direction == "NONE" else direction == "UP"))
     platform.add_route(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, cast
 
@@ -181,17 +182,27 @@ def dumbbell(
 
 
 def torus(
-    dimensions: Iterable[int],
+    dimensions: Iterable[int] | str,
     *,
     hosts_per_switch: int = 1,
     bandwidth: Quantity = BANDWIDTH,
     latency: Quantity = LATENCY,
 ) -> Topology:
-    """Rings of switches, such as (4, 4, 8). A route takes them in order, each the short way."""
-    dimensions = tuple(whole(size, "a dimension") for size in sequence(dimensions, "dimensions"))
-    arguments = locals().copy()
-    each = whole(hosts_per_switch, "hosts_per_switch")
-    return Topology(_native.torus(dimensions, each, _link(bandwidth, latency)), torus, **arguments)
+    """Rings of switches, as (4, 4, 8) or "4x4x8". Routes take them in order, the short way."""
+    is_text = isinstance(dimensions, str | int)
+    sizes = re.split("[x,X]", str(dimensions)) if is_text else sequence(dimensions, "dimensions")
+    shape = tuple(whole(size, "a dimension") for size in sizes)
+    native = _native.torus(
+        shape, whole(hosts_per_switch, "hosts_per_switch"), _link(bandwidth, latency)
+    )
+    return Topology(
+        native,
+        torus,
+        dimensions=shape,
+        hosts_per_switch=hosts_per_switch,
+        bandwidth=bandwidth,
+        latency=latency,
+    )
 
 
 def dragonfly(
