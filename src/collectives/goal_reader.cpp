@@ -53,7 +53,8 @@ class Words {
   template <class... Arguments>
   [[noreturn]] void fail(std::string_view word, fmt::format_string<Arguments...> message,
                          Arguments&&... arguments) const {
-    refuse("line {}: {}", 1 + std::count(text_.data(), word.data(), '\n'),
+    const auto before = text_.substr(0, static_cast<std::size_t>(word.data() - text_.data()));
+    refuse("line {}: {}", 1 + std::ranges::count(before, '\n'),
            fmt::format(message, std::forward<Arguments>(arguments)...));
   }
 

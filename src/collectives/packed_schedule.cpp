@@ -97,7 +97,7 @@ std::optional<std::uint32_t> PackedSchedule::Rank::find_circle() const {
 
 template <class Item>
 std::span<Item> PackedSchedule::on_huge_pages(std::size_t count) {
-  const std::size_t bytes = (count * sizeof(Item) + 7) / 8 * 8;
+  const std::size_t bytes = ((count * sizeof(Item)) + 7) / 8 * 8;
   if (bytes > unused_.size()) {
     const std::size_t size =
         std::max(bytes, std::size_t{4096} << std::min<std::size_t>(blocks_.size(), 13));

@@ -3,6 +3,7 @@
 #include <coroutine>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "collectives/blocks.hpp"
 #include "collectives/script.hpp"
@@ -131,7 +132,7 @@ class Participant final : public Cursor {
     sink_ = &ready;
     while (pending_ == 0) {
       if (!suspended_) {
-        if (runs_ == call().repeats) {
+        if (std::cmp_equal(runs_, call().repeats)) {
           script_ = {};
           return;
         }

@@ -84,8 +84,8 @@ void Rank::work(const Scene& scene) {
     if (const Ticks next = agenda_.take(now_, ready_at, task); next > now_) {
       if (wake_time_ <= now_ || next < wake_time_) {
         wake_time_ = next;
-        scene.context.schedule_last(Wake{seat_},
-                                    next - now_);  // a message that arrives then may be older
+        // Last, since a message that arrives then may be older.
+        scene.context.schedule_last(Wake{seat_}, next - now_);
       }
       return;
     }

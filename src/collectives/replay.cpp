@@ -85,6 +85,7 @@ struct Replay::State {
     const auto key = [](const auto& it) {
       return std::tie(it.job, it.destination, it.source, it.tag);
     };
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile the subrange of GCC 12
     unreceived.erase(std::unique(unreceived.begin(), unreceived.end(),
                                  [&](auto& a, auto& b) { return key(a) == key(b); }),
                      unreceived.end());

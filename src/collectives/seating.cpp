@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_set>
+#include <utility>
 
 #include "core/require.hpp"
 
@@ -70,7 +71,7 @@ Seating::Seating(std::span<const Job> jobs, std::uint32_t hosts, const ReplayOpt
       net::require_host(host, hosts, "a host in the placement");
     }
   }
-  if (const std::int64_t needed = hosts_needed(jobs, options); needed > hosts) {
+  if (const std::int64_t needed = hosts_needed(jobs, options); std::cmp_greater(needed, hosts)) {
     refuse("the ranks need {} hosts, but the topology has {}; see placement and ranks_per_host",
            needed, hosts);
   }

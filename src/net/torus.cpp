@@ -72,7 +72,7 @@ Topology torus(const TorusOptions& options) {
   std::uint32_t stride = 1;
   for (const std::uint32_t size : rings) {
     for (std::uint32_t from = 0; from < switches; ++from) {
-      if (from / stride % size + 1 < size) {
+      if ((from / stride % size) + 1 < size) {
         cables.push_back({{hosts + from}, {hosts + from + stride}, options.link});
       } else if (size > 2) {
         cables.push_back({{hosts + from}, {hosts + from - ((size - 1) * stride)}, options.link});

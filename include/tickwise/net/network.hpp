@@ -187,6 +187,7 @@ class NetworkModel {
   NetworkModel(const NetworkModel&) = default;
   NetworkModel& operator=(const NetworkModel&) = default;
 
+ private:
   [[nodiscard]] virtual std::unique_ptr<Network> build(Simulation& simulation,
                                                        const Topology& topology,
                                                        const std::string& name,

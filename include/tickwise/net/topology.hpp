@@ -87,7 +87,7 @@ struct SwitchGraph {
 
   /// Offers `take` each link on the way. Returns false if it declines one, or there is no way.
   template <class Take>
-  bool walk(NodeId node, HostId destination, std::uint64_t entropy, Take take) const {
+  [[nodiscard]] bool walk(NodeId node, HostId destination, std::uint64_t entropy, Take take) const {
     while (node.index != destination.index) {
       const std::uint32_t chosen = port(node, destination, entropy);
       const LinkId link{first_link[node.index] + chosen};

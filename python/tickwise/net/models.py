@@ -82,7 +82,8 @@ class PacketModel(Model):
 
     Args:
         transport: "newreno" or "dctcp", which are TCP over drop-tail queues with ECN; or
-            "lossless", where a packet moves only when the next buffer has room.
+            "lossless", where a packet moves only when the next buffer has room. That has no
+            use for `initial_window`, `ecn_threshold` or `min_rto`.
         mtu: The size of a full packet, `header` included.
         header: The bytes added to each packet, and the size of an acknowledgement.
         buffer: Of each output port or, if lossless, each input port and virtual channel, as
