@@ -1,8 +1,8 @@
-#include <fmt/format.h>
 #include <pybind11/stl.h>
 
 #include <unordered_map>
 
+#include "core/formatted.hpp"
 #include "net.hpp"
 #include "processes/runtime.hpp"
 #include "tickwise/net/attachment.hpp"
@@ -58,7 +58,7 @@ class PythonNetwork {
       runtime->expected_calls -= notice.kind == Notice::Kind::failed ? 2 : 1;
       if (runtime->timeline() != nullptr && notice.kind == Notice::Kind::delivered) {
         runtime->timeline()->add_interval(
-            fmt::format("host {} to host {}", notice.source.index, notice.destination.index),
+            formatted("host {} to host {}", notice.source.index, notice.destination.index),
             starts->extract(notice.id).mapped(), context.now());
       }
       runtime->call_hook(hook, static_cast<int>(notice.kind), notice.id);

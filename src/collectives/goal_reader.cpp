@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectives/packed_schedule.hpp"
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/collectives/goal.hpp"
 
@@ -45,7 +46,7 @@ class Words {
 
   void expect(std::string_view keyword) {
     if (!take_if(keyword)) {
-      fail_to_find(fmt::format(R"("{}")", keyword), next_);
+      fail_to_find(formatted(R"("{}")", keyword), next_);
     }
   }
 
@@ -55,7 +56,7 @@ class Words {
                          Arguments&&... arguments) const {
     const auto before = text_.substr(0, static_cast<std::size_t>(word.data() - text_.data()));
     refuse("line {}: {}", 1 + std::ranges::count(before, '\n'),
-           fmt::format(message, std::forward<Arguments>(arguments)...));
+           formatted(message, std::forward<Arguments>(arguments)...));
   }
 
   [[noreturn]] void fail_to_find(std::string_view wanted, std::string_view found) const {
@@ -201,7 +202,7 @@ class Reader {
     std::uint64_t number = 0;
     const auto [end, status] = std::from_chars(word.begin(), word.end(), number);
     if (status != std::errc{} || end != word.end() || number < least || number > most) {
-      words_.fail_to_find(fmt::format("{} from {} to {}", what, least, most), word);
+      words_.fail_to_find(formatted("{} from {} to {}", what, least, most), word);
     }
     return number;
   }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "collectives/rank_host.hpp"
+#include "core/formatted.hpp"
 
 namespace tickwise::collectives {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::uint32_t kStepsPerReport = 32;
 constexpr std::size_t kMostListed = 4;
 
 std::string text_of(std::uint32_t number, const char* what) {
-  return number == kAny ? fmt::format("any {}", what) : fmt::format("{} {}", what, number);
+  return number == kAny ? formatted("any {}", what) : formatted("{} {}", what, number);
 }
 
 }  // namespace
@@ -262,16 +263,15 @@ std::string Rank::waiting_for() const {
   std::size_t count = 0;
   const auto list = [&](const char* what, std::uint32_t peer, std::uint32_t tag) {
     if (++count <= kMostListed) {
-      steps.push_back(
-          fmt::format("{} {} with {}", what, text_of(peer, "rank"), text_of(tag, "tag")));
+      steps.push_back(formatted("{} {} with {}", what, text_of(peer, "rank"), text_of(tag, "tag")));
     }
   };
   receives_.for_each([&](const auto& it) { list("a receive from", it.peer, it.tag); });
   sends_.for_each([&](const auto& it) { list("a send to", it.peer, it.value.tag); });
   if (count > kMostListed) {
-    steps.push_back(fmt::format("{} more", count - kMostListed));
+    steps.push_back(formatted("{} more", count - kMostListed));
   }
-  return fmt::to_string(fmt::join(steps, ", and "));
+  return formatted("{}", fmt::join(steps, ", and "));
 }
 
 void Rank::list_unreceived(std::vector<UnreceivedMessage>& all) const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "collectives/rank_host.hpp"
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise::collectives {
@@ -62,8 +63,8 @@ struct Replay::State {
   }
 
   [[nodiscard]] std::string name_of(std::uint32_t job, std::uint32_t rank) const {
-    return stage.jobs.size() == 1 ? fmt::format("rank {}", rank)
-                                  : fmt::format("job {} rank {}", job, rank);
+    return stage.jobs.size() == 1 ? formatted("rank {}", rank)
+                                  : formatted("job {} rank {}", job, rank);
   }
 
   void require_no_deadlock() {
@@ -73,14 +74,14 @@ struct Replay::State {
     for_each_rank([&](const RankReport& who, const Rank& rank) {
       rank.list_unreceived(unreceived);
       if (!rank.is_done() && ++stuck <= kMostListed) {
-        lines += fmt::format("\n  {} waits for {}", name_of(who.job, who.rank), rank.waiting_for());
+        lines += formatted("\n  {} waits for {}", name_of(who.job, who.rank), rank.waiting_for());
       }
     });
     if (stuck == 0) {
       return;
     }
     if (stuck > kMostListed) {
-      lines += fmt::format("\n  and {} more ranks wait", stuck - kMostListed);
+      lines += formatted("\n  and {} more ranks wait", stuck - kMostListed);
     }
     const auto key = [](const auto& it) {
       return std::tie(it.job, it.destination, it.source, it.tag);
@@ -90,13 +91,13 @@ struct Replay::State {
                                  [&](auto& a, auto& b) { return key(a) == key(b); }),
                      unreceived.end());
     for (const auto& it : std::span(unreceived).first(std::min(unreceived.size(), kMostListed))) {
-      lines += fmt::format("\n  {} has not received a message from rank {} with tag {}",
-                           name_of(it.job, it.destination), it.source, it.tag);
+      lines += formatted("\n  {} has not received a message from rank {} with tag {}",
+                         name_of(it.job, it.destination), it.source, it.tag);
     }
     Simulation& simulation = run.simulation();
-    throw DeadlockError(fmt::format(
-        "deadlock at {}{}:{}", to_string(simulation.timebase().duration(simulation.now())),
-        has_link_changes ? ", perhaps behind a failed link" : "", lines));
+    throw DeadlockError(formatted("deadlock at {}{}:{}",
+                                  to_string(simulation.timebase().duration(simulation.now())),
+                                  has_link_changes ? ", perhaps behind a failed link" : "", lines));
   }
 
   Stage stage;

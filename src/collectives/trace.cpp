@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <deque>
 #include <map>
 
+#include "core/formatted.hpp"
 #include "tickwise/collectives/replay.hpp"
 #include "tickwise/kernel/timeline.hpp"
 
@@ -19,8 +18,8 @@ std::string title_of(const StepReport& step) {
     return "compute";
   }
   const std::string size = to_string({static_cast<double>(step.size.count), Dimension::size});
-  const std::string peer = step.peer == kAny ? "any rank" : fmt::format("rank {}", step.peer);
-  return fmt::format("{} {} {}", size, step.kind == Step::Kind::send ? "to" : "from", peer);
+  const std::string peer = step.peer == kAny ? "any rank" : formatted("rank {}", step.peer);
+  return formatted("{} {} {}", size, step.kind == Step::Kind::send ? "to" : "from", peer);
 }
 
 /// One rank's steps. Those of a kind that overlap get rows of their own.
@@ -62,8 +61,8 @@ void write_trace(std::ostream& out, std::span<const StepReport> timeline) {
     const auto end = std::ranges::find_if(timeline, [&](const StepReport& step) {
       return step.job != first.job || step.rank != first.rank;
     });
-    const std::string job = has_jobs ? fmt::format("job {} ", first.job) : "";
-    all.push_back(&ranks.emplace_back(fmt::format("{}rank {}", job, first.rank)));
+    const std::string job = has_jobs ? formatted("job {} ", first.job) : "";
+    all.push_back(&ranks.emplace_back(formatted("{}rank {}", job, first.rank)));
     draw(ranks.back(), {timeline.begin(), end}, timebase, timebase.round({last}));
     timeline = {end, timeline.end()};
   }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/core/statistics.hpp"
 
@@ -54,9 +55,9 @@ struct CdfPoints {
     }
     for (std::size_t i = 0; i < values.size(); ++i) {
       require_at_least(values[i], i == 0 ? 0 : values[i - 1],
-                       fmt::format("point {} of the CDF: the value", i + 1));
+                       formatted("point {} of the CDF: the value", i + 1));
       require_at_least(cumulative[i], i == 0 ? 0 : cumulative[i - 1],
-                       fmt::format("point {} of the CDF: the cumulative probability", i + 1));
+                       formatted("point {} of the CDF: the cumulative probability", i + 1));
     }
     if (cumulative.back() != 1) {
       refuse("a CDF must end at 1, got {}", cumulative.back());

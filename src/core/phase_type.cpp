@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/core/distribution.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr double kRounding = 1e-6;  // of rates and probabilities, as people and files give them
 
 Eigen::MatrixXd checked(const Matrix& rows, std::size_t size, std::string_view what) {
-  require_between(std::ssize(rows), 1, Phases::kLimit, fmt::format("{}: the phases", what));
+  require_between(std::ssize(rows), 1, Phases::kLimit, formatted("{}: the phases", what));
   const auto n = static_cast<Eigen::Index>(size);
   Eigen::MatrixXd matrix(n, n);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -41,7 +42,7 @@ Phases phases_of(const Eigen::RowVectorXd& first, const Eigen::MatrixXd& silent,
       if (j != i) {
         steps.push_back({j, j < n ? silent(i, j) : ending(i, j - n)});
         require_at_least(steps.back().probability, 0,
-                         fmt::format("{}: a rate in row {}", what, i + 1));
+                         formatted("{}: a rate in row {}", what, i + 1));
       }
     }
     if (!(silent(i, i) < 0) ||

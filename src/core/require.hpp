@@ -1,12 +1,11 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <span>
 #include <string_view>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "tickwise/core/error.hpp"
 
 namespace tickwise {
@@ -14,7 +13,7 @@ namespace tickwise {
 /// Throws an InputError with the formatted message.
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-  throw InputError(fmt::format(message, std::forward<Arguments>(arguments)...));
+  throw InputError(formatted(message, std::forward<Arguments>(arguments)...));
 }
 
 inline void require_positive(double value, std::string_view what) {

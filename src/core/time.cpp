@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise {
@@ -34,7 +35,7 @@ Ticks Timebase::unusual_delay(Duration time) const {
 }
 
 void Timebase::overflow(Duration time) const {
-  throw TimeOverflowError(fmt::format(
+  throw TimeOverflowError(formatted(
       "time {} is beyond {}, the reach of {} ticks; pass a coarser tick=", to_string(time),
       to_string(0x1p63 * tick()), to_string(tick())));
 }

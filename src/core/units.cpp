@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise {
@@ -160,8 +161,8 @@ std::string to_string(Quantity quantity) {
       prefix = kLarge.substr(i, 1);
     }
   }
-  return std::isfinite(value) ? fmt::format("{:.6g}{}{}", value, prefix, text_of(dimension).unit)
-                              : fmt::format("{}", value);
+  return std::isfinite(value) ? formatted("{:.6g}{}{}", value, prefix, text_of(dimension).unit)
+                              : formatted("{}", value);
 }
 
 }  // namespace tickwise

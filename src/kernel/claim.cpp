@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/kernel/resource.hpp"
 #include "tickwise/kernel/store.hpp"
@@ -18,7 +19,7 @@ void Claim::withdraw() {
 
 std::string Claim::describe() const {
   return resource_ == nullptr ? "a claim that was cancelled, or whose resource was destroyed"
-                              : fmt::format(R"({} "{}")", resource_->verb(side), resource_->name());
+                              : formatted(R"({} "{}")", resource_->verb(side), resource_->name());
 }
 
 namespace detail {

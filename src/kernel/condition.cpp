@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise {
@@ -48,7 +49,7 @@ std::string Condition::describe() const {
     }
   }
   return open.empty() ? "a condition whose operands were destroyed"
-                      : fmt::format("{}", fmt::join(open, missing_ == 1 ? " or " : " and "));
+                      : formatted("{}", fmt::join(open, missing_ == 1 ? " or " : " and "));
 }
 
 }  // namespace tickwise

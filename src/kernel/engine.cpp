@@ -1,13 +1,12 @@
 #include "kernel/engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <future>
 #include <thread>
 #include <tuple>
 #include <vector>
 
+#include "core/formatted.hpp"
 #include "kernel/located.hpp"
 #include "kernel/scoped_flag.hpp"
 #include "kernel/thread_transport.hpp"
@@ -191,10 +190,9 @@ void Engine::rethrow_failure() const {
     return;
   }
   const std::string place =
-      fatal_->entity == kHost
-          ? ""
-          : fmt::format(R"(entity "{}" at {}: )", layout_.name_of(fatal_->entity),
-                        to_string(layout_.timebase.duration(fatal_->time)));
+      fatal_->entity == kHost ? ""
+                              : formatted(R"(entity "{}" at {}: )", layout_.name_of(fatal_->entity),
+                                          to_string(layout_.timebase.duration(fatal_->time)));
   rethrow_located(fatal_->cause, place);
 }
 

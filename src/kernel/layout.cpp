@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/kernel/address.hpp"
 
@@ -15,7 +16,7 @@ const GroupLayout& Layout::group_of(EntityId id) const {
 
 std::string Layout::name_of(EntityId id) const {
   const GroupLayout& group = group_of(id);
-  return group.size == 1 ? group.name : fmt::format("{}[{}]", group.name, group.index(id));
+  return group.size == 1 ? group.name : formatted("{}[{}]", group.name, group.index(id));
 }
 
 std::span<const LinkLayout> Layout::links_from(EntityId id) const {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "kernel/located.hpp"
 #include "tickwise/kernel/event.hpp"
@@ -18,7 +19,7 @@ using detail::ProcessRecord;
 constexpr std::size_t kMaxListedProcesses = 10;
 
 std::string name_of(const ProcessRecord& process) {
-  return fmt::format("{} {}", process.name, process.number);
+  return formatted("{} {}", process.name, process.number);
 }
 
 }  // namespace
@@ -140,7 +141,7 @@ void Scheduler::wake(ProcessRecord& process, bool happened) {
 
 void Scheduler::finish(ProcessRecord& process) {
   if (const std::exception_ptr failure = process.task.handle_.promise().failure) {
-    detail::rethrow_located(failure, fmt::format(R"(process "{}": )", name_of(process)));
+    detail::rethrow_located(failure, formatted(R"(process "{}": )", name_of(process)));
   }
   if (timeline_) {
     timeline_->end_process(process.number, ticks());
@@ -208,15 +209,15 @@ std::string Scheduler::waiting_for() const {
       continue;
     }
     if (waits.size() < kMaxListedProcesses) {
-      waits.push_back(fmt::format("{} (in {})", process.target->describe(), name_of(process)));
+      waits.push_back(formatted("{} (in {})", process.target->describe(), name_of(process)));
     } else {
       ++unlisted;
     }
   }
   if (unlisted > 0) {
-    waits.push_back(fmt::format("and {} more", unlisted));
+    waits.push_back(formatted("and {} more", unlisted));
   }
-  return fmt::format("{}", fmt::join(waits, "; "));
+  return formatted("{}", fmt::join(waits, "; "));
 }
 
 }  // namespace tickwise

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "kernel/engine.hpp"
 #include "kernel/partitioner.hpp"
@@ -72,12 +73,12 @@ struct Simulation::State {
     layout.timebase = Timebase(options.tick.value_or(requested_tick.value_or(1_ns)));
     for (GroupLayout& group : layout.groups) {
       group.minimum_delay = layout.timebase.constant(
-          group.declared_delay, fmt::format(R"(group "{}": the minimum_delay)", group.name));
+          group.declared_delay, formatted(R"(group "{}": the minimum_delay)", group.name));
     }
     for (const detail::LinkLayout& link : layout.links) {
       if (layout.timebase.round(link.delay).count == 0 && link.delay.seconds > 0) {
         std::ignore = layout.timebase.constant(
-            link.delay, fmt::format(R"(a link from "{}": the delay)", layout.name_of(link.from)));
+            link.delay, formatted(R"(a link from "{}": the delay)", layout.name_of(link.from)));
       }
     }
   }
@@ -189,12 +190,12 @@ StopReason Simulation::run_to_completion(const RunOptions& options) {
   if (stuck.empty()) {
     return reason;
   }
-  std::string message = fmt::format("deadlock at {}:", to_string(timebase().duration(now())));
+  std::string message = formatted("deadlock at {}:", to_string(timebase().duration(now())));
   for (const Waiter& waiter : std::span(stuck).first(std::min(stuck.size(), kMaxListedWaiters))) {
-    message += fmt::format("\n  {} waits for {}", waiter.entity, waiter.waiting_for);
+    message += formatted("\n  {} waits for {}", waiter.entity, waiter.waiting_for);
   }
   if (stuck.size() > kMaxListedWaiters) {
-    message += fmt::format("\n  and {} more", stuck.size() - kMaxListedWaiters);
+    message += formatted("\n  and {} more", stuck.size() - kMaxListedWaiters);
   }
   throw DeadlockError(message);
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <ostream>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise {
@@ -17,7 +18,7 @@ std::string json_string(const std::string& text) {
     if (character == '"' || character == '\\') {
       quoted += {'\\', character};
     } else if (static_cast<unsigned char>(character) < ' ') {
-      quoted += fmt::format("\\u{:04x}", int{character});
+      quoted += formatted("\\u{:04x}", int{character});
     } else {
       quoted += character;
     }
@@ -74,8 +75,8 @@ class Timeline::Writer {
   }
 
   void write(Ticks now, bool is_first) {
-    out_ << fmt::format(R"({}{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
-                        is_first ? "" : ",\n", number_, text(timeline_.title_));
+    out_ << formatted(R"({}{{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+                      is_first ? "" : ",\n", number_, text(timeline_.title_));
     Ticks last;
     for (const Entry& entry : timeline_.entries_) {
       write(entry);

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "net/platform_links.hpp"
 
@@ -22,7 +23,7 @@ class Limiters {
   Limiters(const Cluster& cluster, PlatformLinks& links, std::uint32_t count) {
     for (std::uint32_t node = 0; cluster.limiter && node < count; ++node) {
       links_.push_back(
-          links.add(fmt::format("{}_limiter_{}", cluster.name, node), {*cluster.limiter, 0_s}));
+          links.add(formatted("{}_limiter_{}", cluster.name, node), {*cluster.limiter, 0_s}));
     }
   }
 
@@ -42,7 +43,7 @@ Duplex join(const Cluster& cluster, PlatformLinks& links, std::uint32_t from, st
   LinkSpec link = cluster.link;
   link.bandwidth.bits_per_second *= width;
   return links.add_cable(
-      fmt::format("{}_link_{}_from_{}_to_{}", cluster.name, links.specs.size(), from, to), link,
+      formatted("{}_link_{}_from_{}_to_{}", cluster.name, links.specs.size(), from, to), link,
       cluster.is_split_duplex, PlatformLinks::Ends{{from}, {to}});
 }
 
@@ -120,7 +121,7 @@ ClusterRoutes torus(const Cluster& cluster, PlatformLinks& links) {
   for (std::uint32_t host = 0; host < host_count(cluster); ++host) {
     for (std::size_t ring = 0; ring < rings; ++ring) {
       cables.push_back(
-          links.add_cable(fmt::format("{}_link_from_{}_along_{}", cluster.name, host, ring),
+          links.add_cable(formatted("{}_link_from_{}_along_{}", cluster.name, host, ring),
                           cluster.link, cluster.is_split_duplex));
     }
   }

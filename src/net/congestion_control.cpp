@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/net/dctcp.hpp"
 #include "tickwise/net/newreno.hpp"
@@ -28,7 +29,7 @@ CongestionControlFactory transport_named(std::string_view name) {
     if (transport.name == name) {
       return transport.make;
     }
-    known += fmt::format(R"({}"{}")", known.empty() ? "" : ", ", transport.name);
+    known += formatted(R"({}"{}")", known.empty() ? "" : ", ", transport.name);
   }
   refuse(R"(transport must be one of {}, or "lossless" for none, got "{}")", known, name);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "net/serializer.hpp"
 
@@ -79,9 +80,9 @@ double Fabric::ticks_per_byte(LinkId link, const Timebase& timebase) const {
       steering_.is_down(link) ? topology_.link(link).bandwidth : steering_.bandwidth(link);
   const double ticks = timebase.ticks_per_byte(rate);
   if (ticks > Serializer::kMaxTicksPerByte) {
-    throw TimeOverflowError(fmt::format(
-        "a link of {} is too slow for ticks of {}; pass a coarser tick=", to_string(rate),
-        to_string(timebase.tick())));
+    throw TimeOverflowError(
+        formatted("a link of {} is too slow for ticks of {}; pass a coarser tick=", to_string(rate),
+                  to_string(timebase.tick())));
   }
   return ticks;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "tickwise/kernel/simulation.hpp"
 
@@ -85,7 +86,7 @@ class FlowTraffic::Sender {
       return context.timebase().round(start);
     } catch (const TimeOverflowError& error) {
       throw TimeOverflowError(
-          fmt::format("flow {}: {}, or count time from the first start", row, error.what()));
+          formatted("flow {}: {}, or count time from the first start", row, error.what()));
     }
   }
 

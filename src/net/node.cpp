@@ -1,5 +1,6 @@
 #include "tickwise/net/node.hpp"
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise::net {
@@ -25,9 +26,7 @@ void Sending::outcome() const {
   }
 }
 
-std::string Sending::describe() const {
-  return fmt::format("a send to host {}", destination_.index);
-}
+std::string Sending::describe() const { return formatted("a send to host {}", destination_.index); }
 
 Receiving::Receiving(Endpoint& endpoint, std::optional<Tag> tag)
     : Waitable(*endpoint.scheduler_),
@@ -57,7 +56,7 @@ Delivery Receiving::outcome() {
 }
 
 std::string Receiving::describe() const {
-  return tag_ ? fmt::format("a message with tag {}", *tag_) : "a message";
+  return tag_ ? formatted("a message with tag {}", *tag_) : "a message";
 }
 
 Endpoint::Endpoint(Scheduler& scheduler, Address<Label> first)
@@ -111,7 +110,7 @@ void Endpoint::deliver(const Notice& notice) {
   delivery.size = notice.size;
   delivery.arrived = scheduler_->now();
   if (Timeline* const timeline = scheduler_->timeline()) {
-    timeline->add_interval(fmt::format("from host {}", notice.source.index),
+    timeline->add_interval(formatted("from host {}", notice.source.index),
                            scheduler_->context().timebase().round(delivery.sent),
                            scheduler_->ticks());
   }

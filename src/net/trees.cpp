@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "net/wiring.hpp"
 
@@ -79,7 +80,7 @@ class TreeBuilder {
     const std::uint64_t one = std::uint64_t{1} << TreeRouter::kReciprocalBits;
     ways_.insert(ways_.end(), narrow(tier.switches), ways_.back() * rules_.back().up_ports);
     for (std::int64_t i = 0; i < tier.switches; ++i) {
-      names_.push_back(fmt::format("{}{}", tier.name, i));
+      names_.push_back(formatted("{}{}", tier.name, i));
       rules_.push_back({.first_host = narrow(i / tier.switches_per_block * tier.hosts_below),
                         .hosts = narrow(tier.hosts_below),
                         .down_ports = narrow(tier.down_ports),

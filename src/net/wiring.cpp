@@ -1,9 +1,9 @@
 #include "net/wiring.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 #include <utility>
+
+#include "core/formatted.hpp"
 
 namespace tickwise::net {
 
@@ -32,8 +32,7 @@ std::vector<std::string> numbered_nodes(std::int64_t hosts, std::int64_t switche
   std::vector<std::string> names;
   names.reserve(static_cast<std::size_t>(hosts + switches));
   for (std::int64_t node = 0; node < hosts + switches; ++node) {
-    names.push_back(node < hosts ? fmt::format("host{}", node)
-                                 : fmt::format("switch{}", node - hosts));
+    names.push_back(node < hosts ? formatted("host{}", node) : formatted("switch{}", node - hosts));
   }
   return names;
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <string_view>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise::net {
@@ -101,7 +102,7 @@ std::vector<Flow> incast_flows(const Topology& topology, const IncastOptions& op
   const std::int64_t senders = options.senders.value_or(others);
   require_between(options.destination.index, 0, others, "incast_flows: destination");
   require_between(senders, 1, others,
-                  fmt::format("incast_flows: with {} hosts, senders", others + 1));
+                  formatted("incast_flows: with {} hosts, senders", others + 1));
   RandomStream stream(options.seed, "incast_flows");
   std::vector<std::uint32_t> chosen = shuffled(others, stream);
   chosen.resize(static_cast<std::size_t>(senders));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/formatted.hpp"
 #include "queueing/dispatcher.hpp"
 #include "queueing/exact.hpp"
 #include "queueing/markov_servers.hpp"
@@ -143,8 +144,8 @@ std::vector<Group> groups_of(const Plan& plan) {
 std::optional<std::string> chain_obstacle(const Plan& plan) {
   for (const SourcePlan& source : plan.sources) {
     if (source.arrivals->gaps.phases() == nullptr || source.arrivals->pace) {
-      return fmt::format("the arrivals of {} are not steady and Poisson, of phase type or a MAP",
-                         plan.describe(source.place));
+      return formatted("the arrivals of {} are not steady and Poisson, of phase type or a MAP",
+                       plan.describe(source.place));
     }
   }
   if (std::optional<std::string> obstacle = markov_obstacle(plan)) {
@@ -168,7 +169,7 @@ std::optional<std::string> chain_obstacle(const Plan& plan) {
       obstacle = "can queue without limit, so give the station a capacity";
     }
     if (obstacle != nullptr && plan.is_reached[index]) {
-      return fmt::format("{} {}", plan.describe(index), obstacle);
+      return formatted("{} {}", plan.describe(index), obstacle);
     }
   }
   return std::nullopt;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/formatted.hpp"
+
 namespace tickwise::queueing {
 namespace {
 
@@ -42,8 +44,7 @@ Explorer::Explorer(const Plan& plan, std::int64_t max_states, const Progress& pr
   const auto refuse_size = [&] {
     refuse(
         "the chain has {} states, and the limit is {:.0f}; simulate instead, or raise max_states=",
-        estimate > limit ? fmt::format("about {:.2g}", estimate)
-                         : fmt::format("over {:.0f}", limit),
+        estimate > limit ? formatted("about {:.2g}", estimate) : formatted("over {:.0f}", limit),
         limit);
   };
   double population = 0;

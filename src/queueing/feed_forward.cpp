@@ -1,8 +1,8 @@
 // Which networks the waiting-time recursion applies to.
 
-#include <fmt/format.h>
-
 #include "queueing/engine.hpp"
+
+#include "core/formatted.hpp"
 
 namespace tickwise::queueing {
 
@@ -37,18 +37,17 @@ std::optional<std::string> recursion_obstacle(const Plan& plan) {
     const Place& place = plan.places[index];
     if (place.policy != kNone || place.region != kNone || place.kind == NodeKind::fork ||
         place.kind == NodeKind::join) {
-      return fmt::format("{} has a routing policy, a region, a fork or a join",
-                         plan.describe(index));
+      return formatted("{} has a routing policy, a region, a fork or a join", plan.describe(index));
     }
     if (place.service != nullptr && place.service->ends()) {
-      return fmt::format("{} has a trace of service times that ends", plan.describe(index));
+      return formatted("{} has a trace of service times that ends", plan.describe(index));
     }
     if (place.station != kNone &&
         (!place.is_plain || place.patience != nullptr || place.node->servers != 1 ||
          plan.stations[place.station].discipline.name != "fcfs" || place.node->shifts ||
          plan.stations[place.station].has_load_speeds())) {
-      return fmt::format("\"{}\" is not one steady fcfs server that takes every job",
-                         place.node->name);
+      return formatted("\"{}\" is not one steady fcfs server that takes every job",
+                       place.node->name);
     }
   }
   if (in_flow_order(plan).size() < plan.places.size()) {

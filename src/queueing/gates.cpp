@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 
 namespace tickwise::queueing {
@@ -134,13 +135,13 @@ void Gates::require_no_deadlock(const std::vector<bool>& is_active, double now) 
   for (Index station = 0; station < present_.size(); ++station) {
     for (const auto& [move, count] : state.waiting[station]) {
       if (move.held != kNone && is_stuck[plan_->places[move.held].station] && waits.size() < 10) {
-        waits.push_back(fmt::format("{} waits for room at \"{}\"", plan_->describe(move.held),
-                                    plan_->stations[station].node->name));
+        waits.push_back(formatted("{} waits for room at \"{}\"", plan_->describe(move.held),
+                                  plan_->stations[station].node->name));
       }
     }
   }
   if (!waits.empty()) {
-    throw DeadlockError(fmt::format(
+    throw DeadlockError(formatted(
         "deadlock {}: {}", now < kNever ? "by " + to_string(Duration{now}) : "in the long run",
         fmt::join(waits, "; ")));
   }

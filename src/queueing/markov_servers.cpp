@@ -1,6 +1,6 @@
 #include "queueing/markov_servers.hpp"
 
-#include <fmt/format.h>
+#include "core/formatted.hpp"
 
 namespace tickwise::queueing {
 namespace {
@@ -66,11 +66,11 @@ std::pair<double, double> rate_range(const Plan& plan) {
 std::optional<std::string> markov_obstacle(const Plan& plan) {
   for (const StationPlan& station : plan.stations) {
     if (const char* const obstacle = obstacle_at(station)) {
-      return fmt::format("station \"{}\" {}", station.node->name, obstacle);
+      return formatted("station \"{}\" {}", station.node->name, obstacle);
     }
     for (Index place = station.first_place; place < station.end_place(); ++place) {
       if (const char* const obstacle = obstacle_at(plan, plan.places[place])) {
-        return fmt::format("{} {}", plan.describe(place), obstacle);
+        return formatted("{} {}", plan.describe(place), obstacle);
       }
     }
   }

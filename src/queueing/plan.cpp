@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/formatted.hpp"
 #include "queueing/checks.hpp"
 
 namespace tickwise::queueing {
@@ -305,8 +306,8 @@ void Plan::mark_plain_places() {
 }
 
 std::string Plan::describe(Index place) const {
-  return fmt::format(R"(class "{}" at "{}")", classes[places[place].job_class].description->name,
-                     places[place].node->name);
+  return formatted(R"(class "{}" at "{}")", classes[places[place].job_class].description->name,
+                   places[place].node->name);
 }
 
 RandomStream Plan::stream(Seed seed, Index place, std::string_view purpose) const {

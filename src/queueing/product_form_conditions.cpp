@@ -1,9 +1,8 @@
 // The conditions of the BCMP theorem (Baskett, Chandy, Muntz and Palacios, 1975).
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "core/formatted.hpp"
 #include "queueing/exact.hpp"
 
 namespace tickwise::queueing {
@@ -77,19 +76,19 @@ std::optional<std::string> product_form_obstacle(const Plan& plan) {
   for (Index place = 0; place < plan.places.size(); ++place) {
     if (const char* const obstacle = obstacle_at(plan.places[place]);
         obstacle != nullptr && plan.is_reached[place]) {
-      return fmt::format("{} {}", plan.describe(place), obstacle);
+      return formatted("{} {}", plan.describe(place), obstacle);
     }
   }
   for (const StationPlan& station : plan.stations) {
     if (const char* const obstacle = obstacle_at(plan, station)) {
-      return fmt::format("station \"{}\" {}", station.node->name, obstacle);
+      return formatted("station \"{}\" {}", station.node->name, obstacle);
     }
   }
   for (const SourcePlan& source : plan.sources) {
     if (!source.arrivals->gaps.is_exponential() || source.arrivals->pace ||
         source.batch.outcomes().back().value > 1) {
-      return fmt::format("the arrivals of {} are not steady, single and Poisson",
-                         plan.describe(source.place));
+      return formatted("the arrivals of {} are not steady, single and Poisson",
+                       plan.describe(source.place));
     }
   }
   for (const auto& [place, jobs] : plan.initial) {
@@ -97,7 +96,7 @@ std::optional<std::string> product_form_obstacle(const Plan& plan) {
     // Whatever can follow the place must lead back to it.
     if (is_closed && !std::ranges::equal(plan.reached_from({place}), plan.leading_to({place}),
                                          std::less_equal{})) {
-      return fmt::format("the jobs of {} may never come back there", plan.describe(place));
+      return formatted("the jobs of {} may never come back there", plan.describe(place));
     }
   }
   return std::nullopt;

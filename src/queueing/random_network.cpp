@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include <array>
 
+#include "core/formatted.hpp"
 #include "tickwise/queueing/sample_path.hpp"
 
 namespace tickwise::queueing {
@@ -43,13 +42,13 @@ Network random_network(Seed seed) {
   Network network;
   network.add_station({.name = "station 0", .discipline = "delay"});
   for (std::uint32_t station = 1, count = between(2, 4); station < count; ++station) {
-    network.add_station({.name = fmt::format("station {}", station),
+    network.add_station({.name = formatted("station {}", station),
                          .discipline = kDisciplines.at(stream.below(kDisciplines.size())),
                          .servers = between(1, 3)});
   }
   const auto layout = static_cast<Layout>(stream.below(3));
   for (std::uint32_t index = 0, count = between(1, 3); index < count; ++index) {
-    JobClass job_class{.name = fmt::format("class {}", index),
+    JobClass job_class{.name = formatted("class {}", index),
                        .start = "station 0",
                        .population = between(3, 7),
                        .priority = 1.0 * index};

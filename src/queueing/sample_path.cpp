@@ -4,6 +4,7 @@
 #include <atomic>
 #include <limits>
 
+#include "core/formatted.hpp"
 #include "queueing/checks.hpp"
 #include "queueing/engine.hpp"
 #include "queueing/markov_servers.hpp"
@@ -103,7 +104,7 @@ void sample_paths(std::span<const Network* const> networks, const PathShape& sha
                   counts.subspan(index * size, size),
                   {options.seed.value, options.seed.replication + index}, poll);
     } catch (const InputError& error) {
-      refuse("{}{}", networks.size() > 1 ? fmt::format("network {}: ", index) : "", error.what());
+      refuse("{}{}", networks.size() > 1 ? formatted("network {}: ", index) : "", error.what());
     }
     ++done;
   };

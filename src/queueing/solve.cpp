@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formatted.hpp"
 #include "queueing/explorer.hpp"
 #include "queueing/linear.hpp"
 #include "queueing/table.hpp"
@@ -158,9 +159,9 @@ void solve_chain(const Plan& plan, const SolveOptions& options, const Poll& poll
   }
   if (!(result.residual < kMaxResidual)) {
     throw Error(
-        fmt::format("the solver left a residual of {:.2g}, and an exact answer needs {:g}; "
-                    "simulate instead",
-                    result.residual, kMaxResidual));
+        formatted("the solver left a residual of {:.2g}, and an exact answer needs {:g}; "
+                  "simulate instead",
+                  result.residual, kMaxResidual));
   }
   add_rows(plan, chain.means(probabilities), shares, {}, result);
 }

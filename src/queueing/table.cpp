@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formatted.hpp"
 #include "core/require.hpp"
 #include "queueing/traffic.hpp"
 
@@ -15,7 +16,7 @@ const Row& find_row(const std::vector<Row>& rows, std::string_view station,
       rows, [&](const Row& it) { return it.station == station && it.job_class == job_class; });
   if (found == rows.end()) {
     refuse("the result has no row for class \"{}\"{}", job_class,
-           station.empty() ? "" : fmt::format(" at \"{}\"", station));
+           station.empty() ? "" : formatted(" at \"{}\"", station));
   }
   return *found;
 }
