@@ -39,7 +39,9 @@ Rank::Rank(Stage& stage, Seating::Occupant occupant, const Timebase& timebase)
 }
 
 void Rank::start(const Scene& scene) {
+  now_ = {-1};  // as in LogGOPSim, the first steps are older than any message
   cursor_->start(*this);
+  now_ = {};
   work(scene);
 }
 

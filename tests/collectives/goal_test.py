@@ -122,3 +122,13 @@ def test_a_built_schedule_is_written_and_pickled(tmp_path):
         builder.compute(0, 1, after=step)
     with pytest.raises(tw.InputError, match="other rank must be from 0 to 1"):
         builder.send(0, 2, 1)
+
+
+@pytest.mark.parametrize("turn", [list, reversed])
+def test_steps_that_are_ready_at_the_start_go_before_any_message(turn):
+    sender, receiver = turn([0, 1])
+    blocks = {
+        sender: f"send 1001b to {receiver}",
+        receiver: f"recv 1001b from {sender} calc 8000 calc 3000",
+    }
+    assert nanoseconds(blocks[0], blocks[1], eager_limit=100)[sender] == 8000 + 3000

@@ -170,6 +170,11 @@ def test_the_gantt_chart_and_the_trace_show_every_step(tmp_path):
     assert max(event.get("ts", 0) for event in events) == pytest.approx(result.makespan * 1e6)
 
 
+def test_a_chart_of_many_ranks_reaches_the_makespan():
+    result = collectives.replay(collectives.broadcast(1000, size=100))
+    assert result.plot("timeline").dataLim.x1 == pytest.approx(result.makespan)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

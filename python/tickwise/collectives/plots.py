@@ -35,8 +35,10 @@ def _timeline(result: Result, ax: Axes) -> None:
     steps = result._steps()
     first_rows = np.searchsorted(result.ranks["job"], np.arange(result.ranks["job"].max() + 1))
     every = -(-len(result.ranks) // _MOST_RANKS)
-    steps = steps.assign(row=first_rows[steps["job"]] + steps["rank"])
-    steps = steps[steps["row"] % every == 0]
+    finishes = result.ranks["finish"].fillna(np.inf).reset_index(drop=True)
+    rows = first_rows[steps["job"]] + steps["rank"]
+    slowest = finishes.groupby(finishes.index // every).idxmax()
+    steps = steps.assign(row=rows - rows % every)[rows.isin(slowest)]
     last = (
         max(result.network.duration, steps["start"].max(), steps["end"].max()) if len(steps) else 0
     )
@@ -59,7 +61,7 @@ def _timeline(result: Result, ax: Axes) -> None:
             )
             bands.append(ax.add_collection(band))
     ax.autoscale_view()
-    ax.set_title("Timeline" + (f" of one rank in {every}" if every > 1 else ""))
+    ax.set_title("Timeline" + (f" of the slowest rank in each {every}" if every > 1 else ""))
     ax.set(xlabel="time", ylabel="rank" if len(first_rows) == 1 else "rank, job after job")
     ax.set(xlim=(0, None), ylim=(len(result.ranks) - every / 2, -every / 2))
     ax.xaxis.set_major_formatter(EngFormatter(unit="s"))
