@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 file(STRINGS pyproject.toml version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(tickwise VERSION ${version} LANGUAGES CXX)
@@ -11,6 +11,10 @@ set(TICKWISE_SANITIZE "" CACHE STRING "Sanitizers, such as thread or address,und
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Tickwise needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
 endif()
 
 include(cmake/Targets.cmake)
@@ -27,7 +31,7 @@ tickwise_topic(kernel tickwise::lockfree)
 tickwise_topic(net tickwise::kernel)
 tickwise_topic(collectives tickwise::net)
 tickwise_topic(queueing tickwise::kernel)
-# For hosts that stay on C++17: the code of the networks, without their need for C++20 headers.
+# For hosts that stay on C++17: the code of the networks, without their need for C++23 headers.
 tickwise_header_only(driver $<LINK_ONLY:tickwise::net>)
 target_compile_features(tickwise_driver INTERFACE cxx_std_17)
 

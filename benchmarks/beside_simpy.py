@@ -11,7 +11,7 @@ import simpy
 
 import tickwise
 
-Steps = Generator[Any, Any, None]
+Steps = Generator[Any, Any]
 Model = Callable[[ModuleType, int], float]
 """Runs some customers on a library, and returns a figure that shows that both did the same."""
 

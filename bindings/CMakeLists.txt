@@ -1,5 +1,5 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 3 REQUIRED CONFIG)
+find_package(Python 3.14 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 3.1 REQUIRED CONFIG)
 
 file(GLOB per_batch CONFIGURE_DEPENDS *.cpp)
 file(GLOB per_event CONFIGURE_DEPENDS processes/*.cpp)

@@ -1,7 +1,7 @@
 # Gives one of our own targets our compiler settings. None of them reaches a user's targets.
 function(tickwise_configure target)
   set_target_properties(${target} PROPERTIES
-    CXX_STANDARD 20
+    CXX_STANDARD 23
     CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF
     CXX_VISIBILITY_PRESET hidden
@@ -38,7 +38,7 @@ function(tickwise_topic topic)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${topic}/*.cpp)
   add_library(tickwise_${topic} STATIC ${sources})
   tickwise_publish(${topic} PUBLIC ${ARGN})
-  target_compile_features(tickwise_${topic} PUBLIC cxx_std_20)
+  target_compile_features(tickwise_${topic} PUBLIC cxx_std_23)
   target_include_directories(tickwise_${topic} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(tickwise_${topic} PRIVATE
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -41,7 +41,7 @@ def test_cpp(blocks, tmp_path):
     libraries = [ROOT / f"build/dev/libtickwise_{topic}.a" for topic in topics]
     for block in blocks:
         (tmp_path / "example.cpp").write_text(block)
-        compiler = ["c++", "-std=c++20", "-pthread", f"-I{ROOT / 'include'}"]
+        compiler = ["c++", "-std=c++23", "-pthread", f"-I{ROOT / 'include'}"]
         assert succeeds([*compiler, "example.cpp", *libraries], tmp_path)
         assert succeeds(["./a.out"], tmp_path)
 

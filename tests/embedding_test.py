@@ -63,7 +63,7 @@ def test_the_installed_package(compiler, tmp_path):
     )
     check_examples(folder)
     subprocess.run([folder / "queue"], check=True)
-    assert "-std=gnu++20" not in commands["host_simulator.cpp"]
+    assert "-std=gnu++23" not in commands["host_simulator.cpp"]
     assert not any(map(has_our_flags, commands.values()))
 
 
@@ -71,7 +71,7 @@ def test_the_installed_package(compiler, tmp_path):
 def test_as_a_subdirectory(tmp_path):
     (tmp_path / "queue.cpp").write_text(QUEUE)
     (tmp_path / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.22)
+        cmake_minimum_required(VERSION 4.4)
         project(user CXX)
         add_subdirectory("{ROOT}" tickwise)
         add_executable(queue queue.cpp)

@@ -1,7 +1,6 @@
 """
 The compiled part of Tickwise. Use it through the tickwise package.
 """
-from __future__ import annotations
 import collections.abc
 import enum
 import numpy

@@ -1,5 +1,5 @@
 # Two C++17 simulators that use Tickwise as their network. Copy this folder to start your own.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(embedding LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)

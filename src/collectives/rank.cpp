@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "collectives/rank_host.hpp"
 #include "core/formatted.hpp"
@@ -60,7 +61,7 @@ void Rank::take(const Step& step) {
   Task& task = agenda_.add(kind, step.cpu, step.nic);
   task.created = now_;
   task.creator = occupant_.rank;
-  task.order = order_ + 1 + static_cast<std::uint32_t>(kind);
+  task.order = order_ + 1 + std::to_underlying(kind);
   task.time = time;
   task.size = {step.count};
   task.id = step.id;
@@ -253,7 +254,7 @@ std::uint32_t Rank::record(const Scene& scene, const Task& task) {
     timeline_.reset();
     return 0;
   }
-  static_assert(static_cast<int>(Kind::compute) == static_cast<int>(Step::Kind::compute));
+  static_assert(std::to_underlying(Kind::compute) == std::to_underlying(Step::Kind::compute));
   timeline_->push_back({occupant_.job, occupant_.rank, static_cast<Step::Kind>(task.lane.kind),
                         task.peer, task.tag, task.size, timebase_->duration(now_).seconds,
                         std::numeric_limits<double>::quiet_NaN()});

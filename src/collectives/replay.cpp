@@ -86,10 +86,7 @@ struct Replay::State {
     const auto key = [](const auto& it) {
       return std::tie(it.job, it.destination, it.source, it.tag);
     };
-    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile the subrange of GCC 12
-    unreceived.erase(std::unique(unreceived.begin(), unreceived.end(),
-                                 [&](auto& a, auto& b) { return key(a) == key(b); }),
-                     unreceived.end());
+    unreceived.erase(std::ranges::unique(unreceived, {}, key).begin(), unreceived.end());
     for (const auto& it : std::span(unreceived).first(std::min(unreceived.size(), kMostListed))) {
       lines += formatted("\n  {} has not received a message from rank {} with tag {}",
                          name_of(it.job, it.destination), it.source, it.tag);

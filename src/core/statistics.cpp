@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 #include "core/require.hpp"
 
@@ -96,12 +96,12 @@ void Tally::add(std::span<const double> values) {
       highs[lane] = highs[lane] > value ? highs[lane] : value;
     }
   }
-  const double sum = std::accumulate(sums.begin(), sums.end(), 0.0);
+  const double sum = std::ranges::fold_left(sums, 0.0, std::plus());
   const double low = std::ranges::min(lows);
   const double high = std::ranges::max(highs);
   if (low > 0 && std::isfinite(sum)) {
     const auto count = static_cast<double>(whole);
-    const double square = std::accumulate(squares.begin(), squares.end(), 0.0);
+    const double square = std::ranges::fold_left(squares, 0.0, std::plus());
     add_moments(count, origin + (sum / count), std::max(0.0, square - (sum * sum / count)));
     min_ = std::min(min_, low);
     max_ = std::max(max_, high);

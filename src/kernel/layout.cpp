@@ -20,9 +20,7 @@ std::string Layout::name_of(EntityId id) const {
 }
 
 std::span<const LinkLayout> Layout::links_from(EntityId id) const {
-  // Not equal_range, whose result Clang 14 cannot compile with libstdc++.
-  return {std::ranges::lower_bound(links, id, {}, &LinkLayout::from),
-          std::ranges::upper_bound(links, id, {}, &LinkLayout::from)};
+  return std::ranges::equal_range(links, id, {}, &LinkLayout::from);
 }
 
 void throw_no_such_member(const GroupLayout& group, std::uint64_t index) {

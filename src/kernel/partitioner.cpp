@@ -24,7 +24,7 @@ class Clusters {
  public:
   Clusters(std::uint32_t id_count, std::span<const Edge> edges)
       : parent_(id_count), weight_(id_count, 1) {
-    std::iota(parent_.begin(), parent_.end(), 0);
+    std::ranges::iota(parent_, 0U);
     for (const Edge& edge : edges) {
       ++weight_[edge.to];
     }

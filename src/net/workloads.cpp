@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <string_view>
 
@@ -28,7 +29,7 @@ void require_few_enough(double flows, std::string_view workload) {
 /// The standard leaves the algorithm of `std::shuffle` open, and results must not depend on it.
 std::vector<std::uint32_t> shuffled(std::uint32_t count, RandomStream& stream) {
   std::vector<std::uint32_t> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0U);
   for (std::uint32_t left = count; left > 1; --left) {
     std::swap(order[left - 1], order[stream.below(left)]);
   }
@@ -62,7 +63,7 @@ std::vector<Flow> poisson_flows(const Topology& topology, const PoissonOptions& 
                             options.sizes.mean());
   }
   require_few_enough(
-      std::accumulate(arrival_rates.begin(), arrival_rates.end(), 0.0) * options.duration.seconds,
+      std::ranges::fold_left(arrival_rates, 0.0, std::plus()) * options.duration.seconds,
       "poisson_flows");
 
   std::vector<Flow> flows;

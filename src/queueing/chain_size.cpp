@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 #include "core/formatted.hpp"
 #include "queueing/dispatcher.hpp"
@@ -50,7 +50,7 @@ double room_at(const Plan& plan, const Place& place) {
 /// Of the states of a station that holds so many jobs of each of its places.
 double log_arrangements(const Plan& plan, const StationPlan& station,
                         const std::vector<double>& jobs) {
-  const double total = std::accumulate(jobs.begin(), jobs.end(), 0.0);
+  const double total = std::ranges::fold_left(jobs, 0.0, std::plus());
   const bool has_line =
       station.discipline.sharing == Discipline::Sharing::none && total > station.servers;
   const double served = has_line ? station.servers / total : 1;
@@ -190,7 +190,7 @@ double estimate_states(const Plan& plan) {
     for (const StationPlan& station : plan.stations) {
       const auto first = counts.begin() + station.first_place;
       const std::vector<double> jobs(first, first + station.place_count);
-      const bool fits = std::accumulate(jobs.begin(), jobs.end(), 0.0) <= station.capacity;
+      const bool fits = std::ranges::fold_left(jobs, 0.0, std::plus()) <= station.capacity;
       ways += fits ? log_arrangements(plan, station, jobs) : -kNever;
     }
     sum += std::exp(std::min(ways, 690.0));

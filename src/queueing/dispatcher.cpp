@@ -53,7 +53,7 @@ Dispatcher::Dispatcher(const Plan& plan, Index policy, std::span<const Index> pr
           policy_->rule == Rule::two_pools ? policy_->fast_pool : std::ssize(all_)))),
       standings_(first_scores()),
       listings_(all_.size()) {
-  std::iota(all_.begin(), all_.end(), 0);
+  std::ranges::iota(all_, 0U);
   positions_ = all_;
   for (Index target = 0; policy_->rule == Rule::idle_queue && target < all_.size(); ++target) {
     by_station_.emplace(candidates_[target].station, target);

@@ -11,7 +11,7 @@ Standings::Standings(std::vector<std::int64_t> scores)
       sums_(scores_.size() + 1),
       ranking_(scores_.size()),
       ranks_(scores_.size()) {
-  std::iota(ranking_.begin(), ranking_.end(), 0);
+  std::ranges::iota(ranking_, 0U);
   std::ranges::stable_sort(ranking_, std::greater{}, [&](Index it) { return scores_[it]; });
   for (Index rank = 0; rank < ranking_.size(); ++rank) {
     ranks_[ranking_[rank]] = rank;

@@ -51,7 +51,7 @@ TEST(Replay, GivesOneAnswerOnAnyNumberOfThreads) {
 template <Wildcards Side>
 void compare_with_a_plain_list() {
   using List = MatchList<int, Side>;
-  using Entry = typename List::Entry;  // NOLINT(*-redundant-typename): Clang 14 needs it
+  using Entry = List::Entry;
   List indexed;
   std::list<Entry> plain;
   RandomStream stream({}, "case");

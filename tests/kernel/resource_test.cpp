@@ -237,6 +237,19 @@ TEST(Store, AFilteredGetLetsOthersPass) {
   });
 }
 
+TEST(Store, KeepsAnAggregateThatIsBuiltInTheAwait) {
+  struct Order {
+    std::shared_ptr<int> part;
+  };
+  const auto part = std::make_shared<int>();
+  run_to_the_end([&](Lab& lab) -> Task<> {
+    Store<Order> store(lab);
+    co_await store.put(Order{part});
+    EXPECT_EQ(part.use_count(), 2);
+  });
+  EXPECT_EQ(part.use_count(), 1);
+}
+
 TEST(Store, LeavingAndShuttingDownCallNoFilters) {
   int calls = 0;
   log_of([&](Lab& lab) -> Task<> {

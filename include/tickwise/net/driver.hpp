@@ -62,7 +62,7 @@ class Driver {
 
   /// `on_delivery` may send. What it throws comes out of `advance`, and the network can go on.
   Driver(const Options& options, Callback on_delivery);
-  /// Any topology and model, for hosts that can include their C++20 headers.
+  /// Any topology and model, for hosts that can include their C++23 headers.
   Driver(const Topology& topology, const NetworkModel& model, Callback on_delivery,
          std::uint64_t seed = 0);
   Driver(Driver&&) noexcept;

@@ -97,7 +97,7 @@ class Visiting final : public Waitable {
 template <class Base = Environment<>>
 class Visitor : public Base {
  public:
-  using Inbox = typename Base::Inbox::template With<Departure>;  // NOLINT(*-typename): for Clang 14
+  using Inbox = Base::Inbox::template With<Departure>;
   using Base::Base;
 
   Visiting visit(Entrance entrance) { return {*this, visits_, entrance}; }

@@ -1,7 +1,5 @@
 """Makes a schedule step by step."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field

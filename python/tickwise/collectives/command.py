@@ -1,7 +1,5 @@
 """`tickwise replay`. Its options are the arguments of the Python functions."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import math

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from tickwise.core.files import FilePath, NoHeaderError, read_table, read_text
 from tickwise.core.tables import find_headings
 from tickwise.net.topology import Topology
 
-Placement: TypeAlias = str | Iterable[int | str] | Iterable[Iterable[int | str]]
+type Placement = str | Iterable[int | str] | Iterable[Iterable[int | str]]
 
 _COLUMNS = {"host": ("host", "hostname", "node"), "job": ("job",), "rank": ("rank",)}
 _SLOTS = re.compile(r"([^\s,;]+?)(?::|\s+slots\s*=\s*)(\d{1,9})", re.IGNORECASE)

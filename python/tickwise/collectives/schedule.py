@@ -1,7 +1,5 @@
 """Schedules, and their GOAL text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

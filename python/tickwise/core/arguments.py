@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from tickwise.core.errors import InputError
 
 Quantity = str | float
 """Text with a unit, such as "1.5us", or a number in seconds, bytes or bits per second."""
-
-T = TypeVar("T")
 
 
 def quantity(value: object, what: str) -> _native.Quantity:
@@ -29,7 +27,7 @@ def quantity(value: object, what: str) -> _native.Quantity:
     if isinstance(value, Real) and not isinstance(value, bool):
         try:
             return _native.Quantity(float(value), Dimension.none)
-        except (OverflowError, TypeError):
+        except OverflowError, TypeError:
             pass
     raise InputError(f"{what} must be a number or text with a unit, got {reprlib.repr(value)}")
 
@@ -101,7 +99,7 @@ def whole(value: object, what: str, *, bits: int = 31) -> int:
         return value
     try:
         exact = int(value) if isinstance(value, Integral) else number(value, what)
-    except (InputError, TypeError):
+    except InputError, TypeError:
         exact = -1
     if isinstance(value, bool) or not 0 <= exact < 2**bits or exact != int(exact):
         rule = f"a whole number, not negative and below 2^{bits}"
@@ -117,7 +115,7 @@ def seed_of(seed: object, replication: object = 0) -> _native.Seed:
     return _native.Seed(whole(seed, "seed", bits=64), whole(replication, "replication", bits=64))
 
 
-def instance(value: object, kind: type[T], what: str) -> T:
+def instance[T](value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
         raise InputError(f"{what} must be of type {kind.__name__}, got {reprlib.repr(value)}")
     return value

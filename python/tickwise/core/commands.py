@@ -7,15 +7,12 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from tickwise.core.errors import InputError, located
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-T = TypeVar("T")
 
 
 def number_or_text(text: str) -> int | str:
@@ -37,7 +34,9 @@ def given_options(options: argparse.Namespace, names: Iterable[str]) -> dict[str
     return {name: values[name] for name in names if values[name] is not None}
 
 
-def call_with(function: Callable[..., T], label: str, given: dict[str, Any], **known: object) -> T:
+def call_with[T](
+    function: Callable[..., T], label: str, given: dict[str, Any], **known: object
+) -> T:
     """Call with the options given, and with whichever of `known` it takes."""
     parameters = inspect.signature(function).parameters
     for name in given.keys() - parameters.keys():

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from tickwise.core.arguments import instance
 from tickwise.core.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-T = TypeVar("T")
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -25,7 +23,7 @@ def axes(ax: Axes | None) -> Axes:
     return instance(ax, Axes, "ax")
 
 
-def draw(
+def draw[T](
     kinds: Mapping[str, Callable[[T, Axes], None]], kind: str, subject: T, ax: Axes | None
 ) -> Axes:
     if str(kind) not in kinds:

@@ -1,7 +1,5 @@
 """The simulation that Python processes run in."""
 
-from __future__ import annotations
-
 import math
 import os
 import textwrap
@@ -9,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tickwise import _native
 from tickwise._processes import Event, SimulationCore
@@ -22,11 +20,10 @@ from tickwise.kernel.stream import Stream
 from tickwise.kernel.waiting import Waiting
 from tickwise.kernel.wording import annotated, describe
 
-T = TypeVar("T")
 _BUILT_IN = {"step": SimulationCore.step, "schedule": SimulationCore.schedule}
 
 
-class _Shadowable(Generic[T]):
+class _Shadowable[T]:
     """A property that gives way if a model stores something of its own under that name."""
 
     def __init__(self, getter: Callable[[Any], T]) -> None:

@@ -1,7 +1,5 @@
 """`tickwise net`. Its options are the arguments of the Python functions, under the same names."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The options that choose a topology and a model, for every subcommand that has a network."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from pathlib import Path

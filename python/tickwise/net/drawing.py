@@ -106,7 +106,7 @@ def draw(topology: Topology, load: ArrayLike | None, grid: Sequence[int], ax: Ax
 def _shares(load: ArrayLike | None, count: int) -> NDArray[np.float64]:
     try:
         shares = np.zeros(count) if load is None else np.asarray(load, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         shares = np.zeros((0, 0))
     if shares.shape != (count,) or not np.isfinite(shares).all():
         raise InputError(f"load must be a number for each of the {count} links")

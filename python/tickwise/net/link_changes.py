@@ -7,7 +7,7 @@ import math
 import reprlib
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ from tickwise.net.topology import Topology
 if TYPE_CHECKING:
     import pandas as pd
 
-Link: TypeAlias = int | str | tuple[str, str]
+type Link = int | str | tuple[str, str]
 """A row of `topology.links`; the name of a platform's link; or the names of two nodes, for all the
 links between them in both directions."""
 
-LinkChanges: TypeAlias = (
+type LinkChanges = (
     "Iterable[tuple[Quantity, Link, Quantity | None]] | pd.DataFrame | Mapping[str, Any]"
 )
 

@@ -2,14 +2,12 @@
 
 import reprlib
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from tickwise import _native
 from tickwise._native import Dimension
 from tickwise.core.distributions import Distribution
 from tickwise.core.errors import InputError, located
-
-T = TypeVar("T")
 
 Target = str | tuple[str, str] | None
 """A node, a node and the class to switch to, or None to leave."""
@@ -27,7 +25,7 @@ def target_of(value: object) -> tuple[str, str]:
     return "" if value is None else name_of(value, "a station"), ""
 
 
-def member_of(kind: type[T], value: object, what: str) -> T:
+def member_of[T](kind: type[T], value: object, what: str) -> T:
     """The member of one of the native enums that has that name."""
     members: Mapping[str, T] = kind.__members__  # type: ignore[attr-defined]
     if not isinstance(value, str) or value.lower() not in members:
@@ -46,7 +44,7 @@ def time_of(value: object) -> _native.Distribution:
     return value._native
 
 
-def by_name(table: object, what: str, convert: Callable[[Any], T]) -> dict[str, T]:
+def by_name[T](table: object, what: str, convert: Callable[[Any], T]) -> dict[str, T]:
     """Converts the values of a dict. `what` is such as "service at"."""
     if table is None:
         return {}

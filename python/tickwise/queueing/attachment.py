@@ -60,7 +60,7 @@ class Stations:
         """
         try:
             entrance = self._entrances[station, job_class]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             entrance = self._entrances[station, job_class] = self._entrance(station, job_class)
         ticket = next(self._tickets) % 2**32
         self._native.visit(entrance, ticket)

@@ -1,7 +1,5 @@
 """What all resources share."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Callable, MutableSequence
 from types import GenericAlias

@@ -59,5 +59,5 @@ def distribution_of(strategy: Parameter) -> laws.Distribution | None:
         return _BY_NUMBERS[law.kind](*values)
     except InputError:
         raise
-    except (ArithmeticError, TypeError, ValueError):
+    except ArithmeticError, TypeError, ValueError:
         raise InputError(f"{law.kind} cannot have the parameters {values}") from None

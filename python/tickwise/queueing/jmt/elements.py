@@ -45,7 +45,7 @@ class Parameter:
         return to_whole(self.text, self.name)
 
     @property
-    def items(self) -> list["Parameter"]:
+    def items(self) -> list[Parameter]:
         return [Parameter(it) for it in self._element if it.tag in ("parameter", "subParameter")]
 
     @property
@@ -53,24 +53,24 @@ class Parameter:
         """All the values inside it."""
         return [(it.text or "").strip() for it in self._element.iter("value")]
 
-    def unpack(self, count: int) -> list["Parameter"]:
+    def unpack(self, count: int) -> list[Parameter]:
         if len(items := self.items) != count:
             raise InputError(f"{self.name or self.kind} has {len(items)} parts instead of {count}")
         return items
 
-    def get(self, *names: str) -> "Parameter | None":
+    def get(self, *names: str) -> Parameter | None:
         return next((it for it in self.items if it.name in names), None)
 
-    def need(self, *names: str) -> "Parameter":
+    def need(self, *names: str) -> Parameter:
         if (found := self.get(*names)) is None:
             raise InputError(f"{self.name or self.kind} has no {names[0]}")
         return found
 
-    def by_class(self) -> dict[str, "Parameter"]:
+    def by_class(self) -> dict[str, Parameter]:
         names = [it.text or "" for it in self._element.findall("refClass")]
         return dict(zip(names, self.unpack(len(names)), strict=True))
 
-    def of_class(self, name: str) -> "Parameter":
+    def of_class(self, name: str) -> Parameter:
         if (found := self.by_class().get(name)) is None:
             raise InputError(f'{self.name} has no entry for class "{name}"')
         return found

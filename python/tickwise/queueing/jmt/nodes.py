@@ -1,15 +1,13 @@
 """One node of a JMT model: an input, a service and an output section."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from tickwise.core.distributions import Distribution
 from tickwise.core.xml import NotModelledError, attribute
 from tickwise.queueing.jmt.distributions import distribution_of
 from tickwise.queueing.jmt.elements import Parameter, to_truth
-
-T = TypeVar("T")
 
 _SERVERS = ("Server", "PreemptiveServer", "PSServer", "Delay")
 _KINDS: dict[tuple[str, ...], str] = {
@@ -44,7 +42,7 @@ _DISCIPLINES = {
 _OVERFLOWS = {"drop": "drop", "BAS blocking": "block", "waiting queue": "wait"}
 
 
-def the_same(values: Collection[T], what: str, default: T) -> T:
+def the_same[T](values: Collection[T], what: str, default: T) -> T:
     if len(set(values)) > 1:
         raise NotModelledError(f"classes with different {what} at one node")
     return next(iter(values), default)
