@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 import binaries
 from tickwise import net
@@ -64,13 +63,13 @@ def measure(experiment: Experiment, bottleneck: tuple[str, str]) -> pd.DataFrame
     """Goodput, mean queue and completion times, each until that simulator's last flow ends."""
     flows = experiment.flows
 
-    def figures(times: ArrayLike, queue: float) -> dict[str, float]:
+    def figures(times: NDArray[np.float64], queue: float) -> dict[str, float]:
         return {
             "goodput (Gb/s)": 8e-9
             * flows["size"].sum()
             / np.max(flows["start"].to_numpy() + times),
             "mean queue (kB)": queue / 1e3,
-            "mean completion (ms)": 1e3 * float(np.asarray(times).mean()),
+            "mean completion (ms)": 1e3 * float(np.mean(times)),
             "longest completion (ms)": 1e3 * np.max(times),
         }
 

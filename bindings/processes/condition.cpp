@@ -66,8 +66,13 @@ bool is_met(const PyCondition& condition) {
 /// Adds the processed events of a condition, and of those within it, to `happened`, from left to
 /// right. With `detach`, they all stop watching.
 // NOLINTNEXTLINE(misc-no-recursion): conditions nest
-void gather(PyCondition& condition, py::handle happened, bool detach) {
-  if (Py_EnterRecursiveCall(" in a chain of conditions; use all_of or any_of") != 0) {
+void gather(PyCondition& condition, py::handle happened, bool detach, int depth = 0) {
+  constexpr const char* kWhere = " in a chain of conditions; use all_of or any_of";
+  // Each link lists all before it, so a chain that only the stack bounds would fill the memory.
+  if (depth > Py_GetRecursionLimit()) {
+    raise(PyExc_RecursionError, "maximum recursion depth exceeded%s", kWhere);
+  }
+  if (Py_EnterRecursiveCall(kWhere) != 0) {
     throw py::error_already_set();
   }
   const std::unique_ptr<PyCondition, void (*)(PyCondition*)> leave(
@@ -79,7 +84,7 @@ void gather(PyCondition& condition, py::handle happened, bool detach) {
       drop_condition(operand, handle_of(condition));
     }
     if (operand.kind == EventKind::condition) {
-      gather(static_cast<PyCondition&>(operand), happened, detach);
+      gather(static_cast<PyCondition&>(operand), happened, detach, depth + 1);
     } else if (operand.processed) {
       checked(PyList_Append(happened.ptr(), object));
     }

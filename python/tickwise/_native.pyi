@@ -1,6 +1,7 @@
 """
 The compiled part of Tickwise. Use it through the tickwise package.
 """
+from __future__ import annotations
 import collections.abc
 import enum
 import numpy
@@ -95,10 +96,10 @@ class Tally:
     """
     The distribution of some observations. With none, figures are NaN.
     """
-    __hash__: typing.ClassVar[None] = None
+    __hash__: typing.ClassVar[None]  # type: ignore[assignment]
     def __eq__(self, arg0: typing.Any) -> bool:
         ...
-    def __getstate__(self) -> tuple:
+    def __getstate__(self, /) -> tuple:
         ...
     def __repr__(self) -> str:
         ...

@@ -120,7 +120,7 @@ def read_column(
 
     missing = np.flatnonzero(column.isna())
     if len(missing):
-        raise InputError(f"{place(missing[0])}: {name} is missing")
+        raise InputError(f"{place(int(missing[0]))}: {name} is missing")
     if column.dtype.kind == "m":
         column, unit = pd.Series(column.to_numpy() / np.timedelta64(1, "s")), None
 

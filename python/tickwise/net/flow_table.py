@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,7 +85,7 @@ def flow_table(
                 raise InputError(f"there is no {column} column among {list(frame.columns)!s:.200}")
         refuse_near_misses(frame.columns, headings, {"start": "start|time|arriv|begin|^ts?$"})
 
-    columns = {}
+    columns: dict[str, NDArray[Any]] = {}
     for column, heading in headings.items():
         convert, is_valid, dtype = _READERS[column]
         unit = heading.unit or (start_unit if column == "start" else None)

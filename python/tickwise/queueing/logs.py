@@ -128,7 +128,8 @@ class Log:
                 f"a log of {self._span:g} s cannot be cut into windows of {length:g} s"
             )
         end = last + self._span / (len(self.requests) - 1)  # it goes on for about one more gap
-        covered = np.diff(np.clip(length * np.arange(last // length + 2), self.start, end))
+        edges: Times = np.clip(length * np.arange(last // length + 2), self.start, end)
+        covered = np.diff(edges)
         return np.where(covered > 0.1 * covered.max(), covered, 0)
 
 
