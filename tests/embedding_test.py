@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+COMPILERS = {"gcc": "-DCMAKE_CXX_COMPILER=g++", "clang": f"--toolchain={ROOT}/tests/clang.cmake"}
 QUEUE = """
 #include "tickwise/kernel/processes.hpp"
 int main() { return tickwise::Simulation().step() ? 1 : 0; }
@@ -45,10 +46,10 @@ def test_the_examples():
 
 
 @pytest.mark.deep
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_the_installed_package(compiler, tmp_path):
     tree = ROOT / f"build/debian-{compiler}"
-    cmake("-S", ROOT, "-B", tree, "-GNinja", f"-DCMAKE_CXX_COMPILER={compiler}")
+    cmake("-S", ROOT, "-B", tree, "-GNinja", COMPILERS[compiler])
     cmake("--build", tree, "--target", "tickwise_collectives", "tickwise_queueing")
     cmake("--install", tree, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
@@ -58,9 +59,7 @@ def test_the_installed_package(compiler, tmp_path):
         print("add_executable(queue queue.cpp)", file=file)
         print("target_link_libraries(queue PRIVATE tickwise::kernel)", file=file)
     folder = tmp_path / "build"
-    commands = build(
-        source, folder, f"-DCMAKE_CXX_COMPILER={compiler}", f"-DCMAKE_PREFIX_PATH={prefix}"
-    )
+    commands = build(source, folder, COMPILERS[compiler], f"-DCMAKE_PREFIX_PATH={prefix}")
     check_examples(folder)
     subprocess.run([folder / "queue"], check=True)
     assert "-std=gnu++23" not in commands["host_simulator.cpp"]

@@ -14,7 +14,7 @@ testing::AssertionResult throws(Action action, std::string_view text) {
   try {
     static_cast<void>(action());
   } catch (const Exception& error) {
-    if (std::string_view(error.what()).find(text) != std::string_view::npos) {
+    if (std::string_view(error.what()).contains(text)) {
       return testing::AssertionSuccess();
     }
     return testing::AssertionFailure() << "the message was: " << error.what();

@@ -21,6 +21,10 @@ bool pops_later(const Entry& a, const Entry& b) {
   return precedes(*b.event, *a.event) || (!precedes(*a.event, *b.event) && b.key < a.key);
 }
 
+std::size_t far_list(std::uint64_t tick, std::uint64_t limit) {
+  return static_cast<std::size_t>(std::bit_width(tick ^ limit));
+}
+
 }  // namespace
 
 EventQueue::EventQueue(EntityId last_sender)
@@ -52,7 +56,7 @@ void EventQueue::store(std::span<const Event> events) {
 Event& EventQueue::append_slowly(std::uint64_t tick) {
   if (tick >= limit_) {
     ++activity_.far;
-    return far_[std::bit_width(tick ^ limit_)].append(pool_);
+    return far_[far_list(tick, limit_)].append(pool_);
   }
   const std::uint64_t slot = (tick >> width_bits_) & ring_mask_;
   occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
@@ -181,7 +185,7 @@ std::uint64_t EventQueue::earliest_far_tick() const {
 /// Moves the end of the ring, and returns how many far events had to move with it.
 std::size_t EventQueue::move_limit(std::uint64_t limit) {
   // Lists above the highest changed bit stay right. Equal times share a list, so keep their order.
-  const std::size_t stale_count = std::bit_width(limit ^ limit_) + 1U;
+  const std::size_t stale_count = far_list(limit, limit_) + 1;
   limit_ = limit;
   EventList stale;
   for (EventList& list : std::span(far_).first(stale_count)) {

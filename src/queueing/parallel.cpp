@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds kInterval{20};
 
 Poll throttled(Poll poll) {
   using Clock = std::chrono::steady_clock;
-  return [poll = std::move(poll), due = Clock::now() + kInterval]() mutable {
+  return [poll = std::move(poll), due = Clock::now() + kInterval] mutable {
     if (Clock::now() >= due) {
       poll();
       due = Clock::now() + kInterval;

@@ -43,7 +43,7 @@ TEST(SpscRing, BatchesAgreeWithADeque) {
   for (int step = 0; step < 5000; ++step) {
     const std::span batch = std::span(items).first(stream.below(14));
     if (stream.below(2) == 0) {
-      std::iota(batch.begin(), batch.end(), step * 100);
+      std::ranges::iota(batch, step * 100);
       const std::span taken = batch.first(ring.push_batch(batch));
       ASSERT_EQ(taken.size(), std::min(batch.size(), 10 - reference.size()));
       reference.insert(reference.end(), taken.begin(), taken.end());
@@ -72,7 +72,7 @@ TEST(SpscRing, KeepsOrderBetweenThreads) {
   const std::jthread producer([&] {
     std::array<std::size_t, 5> batch{};
     for (std::size_t next = 0; next < kItems; std::this_thread::yield()) {
-      std::iota(batch.begin(), batch.end(), next);
+      std::ranges::iota(batch, next);
       next += ring.push_batch(std::span(batch).first(std::min(batch.size(), kItems - next)));
       next += next < kItems && ring.try_push(next) ? 1U : 0U;
     }
