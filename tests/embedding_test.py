@@ -31,6 +31,7 @@ def check_examples(folder):
 
 def build(source, folder, *options):
     """Returns the compiler's command for each source file."""
+    options += ("-DCMAKE_CXX_SCAN_FOR_MODULES=OFF",)  # or CMake adds flags of its own
     cmake("-S", source, "-B", folder, "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options)
     cmake("--build", folder)
     entries = json.loads((folder / "compile_commands.json").read_text())
