@@ -27,7 +27,10 @@ struct Family {
 double same(double scv) { return scv; }
 
 double gamma_cdf(double x, double scv) {
-  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  namespace policies = boost::math::policies;
+  // Near x = 0, Boost 1.74 divides by a gamma function that may overflow, which rightly gives 0.
+  using Policy = policies::policy<policies::promote_double<false>,
+                                  policies::overflow_error<policies::ignore_error>>;
   return boost::math::gamma_p(1 / scv, x / scv, Policy());
 }
 
@@ -132,8 +135,8 @@ class Fitter {
   std::vector<double> sorted_;
   double mean_;
   double scv_;
-  double rounding_ =
-      0;  ///< how far a sample may be from its true value, as in a log of milliseconds
+  /// How far a sample may be from its true value, as in a log of milliseconds.
+  double rounding_ = 0;
 };
 
 }  // namespace
